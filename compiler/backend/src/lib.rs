@@ -1,0 +1,1 @@
+//! Turns legal code into machine code and loads it.

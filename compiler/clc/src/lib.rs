@@ -1,0 +1,3 @@
+//! The OpenCL C front end: source in, item code out.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,31 @@
+//! Gantry's intermediate representation: one SSA form, from the front ends to the back ends.
+//!
+//! The same data structures hold code at three levels:
+//!
+//! * **Item code** describes one work-item. Every value is a scalar: a front end turns a `float4`
+//!   into four values, because the vectoriser fills registers across work-items.
+//! * **Packet code** describes a run of work-groups. A value is a scalar or a *packet*, which has
+//!   a lane for each of several work-items. Calls, slots, barriers and queries are gone.
+//! * **Legal code** is packet code in which each value fits one register of a target.
+//!
+//! An address is an `i64`. Provenance flows through the first operand of [`Op::PtrAdd`].
+
+#![forbid(unsafe_code)]
+
+mod builder;
+mod function;
+mod module;
+mod op;
+mod types;
+
+pub use builder::Builder;
+pub use function::{
+    Args, Block, BlockData, Edge, Flags, Function, Inlining, Inst, LaneList, Linkage, Pos, Slot,
+    SlotData, Terminator, Unroll, Value,
+};
+pub use module::{
+    Access, ArgInfo, ArgKind, FuncId, Global, GlobalId, ImageDim, ImageType, KernelInfo, Module,
+    Relocation, TypeQualifiers,
+};
+pub use op::{AtomicOp, Binary, Cast, Compare, Mem, Op, Query, Unary};
+pub use types::{Scalar, Space, Type};

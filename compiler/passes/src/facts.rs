@@ -1,0 +1,32 @@
+//! What the passes may assume about the launches that will run a function.
+
+use std::ops::RangeInclusive;
+
+use gantry_ir::{ArgInfo, Module, Query};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Debug)]
+pub struct Facts<'m> {
+    pub module: &'m Module,
+    /// The kernel's arguments. Empty for code that several kernels share.
+    pub args: &'m [ArgInfo],
+    /// Known words of the argument block, by their offset, which is a multiple of 4.
+    pub arg_words: FxHashMap<u32, u32>,
+    /// The values that a query can give. An absent one can give any.
+    pub query_ranges: FxHashMap<Query, RangeInclusive<u64>>,
+    /// Whether no two buffer or image arguments overlap, and none overlaps a variable.
+    pub disjoint_buffers: bool,
+}
+
+impl<'m> Facts<'m> {
+    /// What holds for every launch of every kernel.
+    pub fn none(module: &'m Module) -> Self {
+        Self {
+            module,
+            args: &[],
+            arg_words: FxHashMap::default(),
+            query_ranges: FxHashMap::default(),
+            disjoint_buffers: false,
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! Gantry's compiler: from OpenCL C to work that threads can run.
+//!
+//! [`compile`] and [`link`] report every error and give a [`Program`], without generating code.
+//! An [`Executable`] adds storage for the program's variables. Its [`Kernel`]s generate code when
+//! they are launched.
+
+mod kernel;
+mod program;
+
+pub use gantry_ir::{Access, ArgInfo, ArgKind, ImageDim, ImageType, KernelInfo, Space, TypeQualifiers};
+pub use kernel::*;
+pub use program::*;
