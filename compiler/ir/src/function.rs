@@ -261,6 +261,17 @@ impl Function {
         value
     }
 
+    /// Replaces every operand in `blocks`, those of terminators included.
+    pub fn map_uses(&mut self, blocks: &[Block], mut map: impl FnMut(Value) -> Value) {
+        for &block in blocks {
+            let data = &mut self.blocks[block];
+            for &value in &data.insts {
+                self.insts[value].args.iter_mut().for_each(|arg| *arg = map(*arg));
+            }
+            data.term.map_uses(&mut map);
+        }
+    }
+
     pub fn ty(&self, value: Value) -> Type {
         self[value].ty
     }

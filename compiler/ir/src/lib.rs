@@ -12,6 +12,12 @@
 
 #![forbid(unsafe_code)]
 
+pub mod cfg;
+pub mod dominators;
+pub mod eval;
+pub mod loops;
+pub mod ssa;
+
 mod builder;
 mod function;
 mod module;

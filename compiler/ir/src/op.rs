@@ -121,7 +121,9 @@ impl Op {
     /// The details of a load, store, gather or scatter.
     pub fn mem(self) -> Option<Mem> {
         match self {
-            Self::Load(mem) | Self::Store(mem) | Self::Gather(mem) | Self::Scatter(mem) => Some(mem),
+            Self::Load(mem) | Self::Store(mem) | Self::Gather(mem) | Self::Scatter(mem) => {
+                Some(mem)
+            }
             _ => None,
         }
     }
@@ -129,7 +131,9 @@ impl Op {
     /// The details of a load, store, gather or scatter, to change them.
     pub fn mem_mut(&mut self) -> Option<&mut Mem> {
         match self {
-            Self::Load(mem) | Self::Store(mem) | Self::Gather(mem) | Self::Scatter(mem) => Some(mem),
+            Self::Load(mem) | Self::Store(mem) | Self::Gather(mem) | Self::Scatter(mem) => {
+                Some(mem)
+            }
             _ => None,
         }
     }
