@@ -22,6 +22,7 @@ mod builder;
 mod function;
 mod module;
 mod op;
+mod target;
 mod types;
 
 pub use builder::Builder;
@@ -34,4 +35,5 @@ pub use module::{
     Relocation, TypeQualifiers,
 };
 pub use op::{AtomicOp, Binary, Cast, Compare, Mem, Op, Query, Unary};
+pub use target::Target;
 pub use types::{Scalar, Space, Type};

@@ -3,5 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod facts;
+mod legalize;
 
 pub use facts::Facts;
+pub use legalize::legalize;
