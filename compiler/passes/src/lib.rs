@@ -4,6 +4,7 @@
 
 mod facts;
 mod legalize;
+pub mod scalar;
 
 pub use facts::Facts;
 pub use legalize::legalize;
