@@ -3,8 +3,6 @@
 
 #define NULL ((void *)0)
 
-#define __kernel_exec(X, type) \
-    __kernel __attribute__((work_group_size_hint(X, 1, 1))) __attribute__((vec_type_hint(type)))
 #define kernel_exec(X, type) __kernel_exec(X, type)
 
 // Integer limits
@@ -50,10 +48,10 @@
 #define DBL_EPSILON 0x1.0p-52
 
 #define MAXFLOAT FLT_MAX
-#define HUGE_VALF __builtin_astype(0x7f800000, float)
-#define HUGE_VAL __builtin_astype(0x7ff0000000000000L, double)
+#define HUGE_VALF __builtin_inff()
+#define HUGE_VAL __builtin_huge_val()
 #define INFINITY HUGE_VALF
-#define NAN __builtin_astype(0x7fffffff, float)
+#define NAN __builtin_nanf("")
 
 #define FP_ILOGB0 (-2147483647 - 1)
 #define FP_ILOGBNAN 2147483647
