@@ -5,8 +5,11 @@
 //! they are launched.
 
 mod kernel;
+mod printf;
 mod program;
 
-pub use gantry_ir::{Access, ArgInfo, ArgKind, ImageDim, ImageType, KernelInfo, Space, TypeQualifiers};
+pub use gantry_ir::{
+    Access, ArgInfo, ArgKind, ImageDim, ImageType, KernelInfo, Space, TypeQualifiers,
+};
 pub use kernel::*;
 pub use program::*;
