@@ -1,1 +1,131 @@
-fn main() {}
+//! `gantry-bench`: times Gantry beside PoCL and Intel's CPU runtime, through the system's loader.
+
+mod drivers;
+mod kernels;
+mod report;
+mod worker;
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, Parser, Subcommand};
+
+use crate::drivers::{Kind, Target};
+use crate::report::{Column, Report, Row};
+use crate::worker::{Request, Worker};
+
+/// Times Gantry beside PoCL and Intel's CPU runtime, and prints a Markdown table.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    selection: Selection,
+    /// Run only Gantry, against the peers' saved results. Peers run only where none are saved
+    #[arg(short, long)]
+    quick: bool,
+    /// The folder of workloads, which holds GROUP/NAME.cl
+    #[arg(long, value_name = "FOLDER", default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/kernels"))]
+    kernels: PathBuf,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Install the peers from conda-forge into the user's cache folder, with micromamba
+    InstallPeers,
+    #[command(hide = true)]
+    Worker { platform: String },
+}
+
+#[derive(Args)]
+struct Selection {
+    /// Keep the rows whose name contains one of these, such as `stencil/` or `saxpy/large`
+    filters: Vec<String>,
+    /// Drop the rows whose name contains one of these
+    #[arg(long, value_name = "FILTERS", value_delimiter = ',')]
+    skip: Vec<String>,
+    /// Print the rows' names and run nothing
+    #[arg(long)]
+    list: bool,
+    /// The drivers to run
+    #[arg(short, long, value_delimiter = ',', default_value = "gantry,pocl,intel")]
+    drivers: Vec<Kind>,
+    /// Gantry's lowerings, a column for each
+    #[arg(short, long, value_delimiter = ',', default_value = "auto")]
+    targets: Vec<Target>,
+    /// Gantry's library [default: the one beside this program]
+    #[arg(long, value_name = "FILE")]
+    library: Option<PathBuf>,
+    /// How many times the drivers take turns on each row
+    #[arg(short, long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    rounds: u32,
+    /// How long a turn lasts
+    #[arg(long, default_value_t = 25, value_parser = clap::value_parser!(u64).range(..=30_000))]
+    turn_ms: u64,
+    /// Also write the results to this file as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+}
+
+fn main() -> Result<()> {
+    let cli = Cli::parse();
+    match cli.command {
+        Some(Command::InstallPeers) => drivers::install_peers(),
+        Some(Command::Worker { platform }) => worker::serve(&platform),
+        None => {
+            let Cli { selection, quick, kernels, .. } = cli;
+            let budget = Duration::from_millis(selection.turn_ms);
+            let plan = kernels::Plan { rounds: selection.rounds, budget, reuse_peers: quick };
+            let cases = kernels::workload::load_all(&kernels)?;
+            let cases = cases.iter().map(|case| (case.name.as_str(), case));
+            selection.run(cases, !quick, |case, workers| kernels::measure(case, workers, &plan))
+        }
+    }
+}
+
+impl Selection {
+    fn keeps(&self, name: &str) -> bool {
+        let matches = |filters: &[String]| filters.iter().any(|filter| name.contains(filter));
+        (self.filters.is_empty() || matches(&self.filters)) && !matches(&self.skip)
+    }
+
+    /// Measures the chosen `items`, and prints each row as it is done.
+    fn run<'a, T>(
+        &self,
+        items: impl Iterator<Item = (&'a str, T)>,
+        describe: bool,
+        measure: impl Fn(T, &mut [Worker]) -> Result<Row>,
+    ) -> Result<()> {
+        let items: Vec<_> = items.filter(|(name, _)| self.keeps(name)).collect();
+        let width = items.iter().map(|(name, _)| name.len()).max();
+        let width = width.context("no row matches the filters: `--list` shows the names")?;
+        let mut out = io::stdout();
+        if self.list {
+            return items.iter().try_for_each(|(name, _)| Ok(writeln!(out, "{name}")?));
+        }
+
+        let drivers = drivers::select(&self.drivers, self.library.as_deref(), &self.targets)?;
+        let mut workers: Vec<_> = drivers.into_iter().map(Worker::new).collect();
+        let columns = workers.iter_mut().map(|worker| Column {
+            description: describe.then(|| worker.ask(&Request::Describe).ok()).flatten(),
+            name: worker.driver().name.clone(),
+            is_peer: worker.driver().is_peer,
+        });
+        let mut report = Report::new(columns.collect(), width);
+        writeln!(out, "{}", report.header())?;
+        for (_, item) in items {
+            writeln!(out, "{}", report.push(measure(item, &mut workers)?))?;
+        }
+        writeln!(out, "{}", report.summary())?;
+        if let Some(path) = &self.json {
+            fs::write(path, format!("{:#}\n", report.json()))
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        ensure!(!report.gantry_failed(), "Gantry failed on some rows");
+        Ok(())
+    }
+}

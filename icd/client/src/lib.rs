@@ -1,0 +1,16 @@
+//! The application's side of OpenCL, shared by the `gantry` command, the bench and the
+//! conformance runner: finding a driver, showing it to a loader, and running kernels on it.
+//!
+//! Nothing here links to OpenCL. The entry points come from a library opened at run time, which
+//! is either the system's loader or a driver that exports them itself.
+
+pub mod entry_points;
+mod session;
+mod vendors;
+
+pub use opencl_sys as sys;
+pub use session::{Argument, ImageShape, Kernel, Memory, Program, Queue, Session};
+pub use vendors::{MANIFEST, Manifest, SoleVendor, icd_file_contents, locate_library};
+
+/// The file name of the system's ICD loader.
+pub const SYSTEM_LOADER: &str = "libOpenCL.so.1";

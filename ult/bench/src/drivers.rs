@@ -1,0 +1,99 @@
+//! The drivers under test: Gantry, and the peers installed from conda-forge.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+use gantry_client::{MANIFEST, locate_library};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Kind {
+    Gantry,
+    Pocl,
+    Intel,
+}
+
+#[derive(Clone, Copy, ValueEnum, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Target {
+    /// Leave the choice to the driver.
+    Auto,
+    Cranelift,
+    Avx2,
+    Avx512,
+}
+
+#[derive(Clone)]
+pub struct Driver {
+    /// The heading of its column.
+    pub name: String,
+    pub is_peer: bool,
+    /// The `CL_PLATFORM_NAME` that it must report.
+    pub platform: String,
+    pub library: PathBuf,
+    pub environment: Vec<(&'static str, String)>,
+}
+
+/// The drivers of `kinds`, with Gantry once for each target.
+pub fn select(kinds: &[Kind], library: Option<&Path>, targets: &[Target]) -> Result<Vec<Driver>> {
+    let mut drivers = Vec::new();
+    for kind in kinds {
+        match kind {
+            Kind::Gantry => {
+                let library = locate_library(library)?;
+                drivers.extend(targets.iter().map(|&target| gantry(&library, target)));
+            }
+            Kind::Pocl => drivers.push(peer("PoCL", "Portable Computing Language", "pocl.icd")?),
+            Kind::Intel => drivers.push(peer("Intel", "Intel(R) OpenCL", "intel-ocl-cpu.icd")?),
+        }
+    }
+    Ok(drivers)
+}
+
+fn gantry(library: &Path, target: Target) -> Driver {
+    let platform = MANIFEST.name.clone();
+    let (name, environment) = match target {
+        Target::Auto => (platform.clone(), vec![]),
+        _ => (format!("{platform} {target}"), vec![("GANTRY_TARGET", target.to_string())]),
+    };
+    Driver { name, is_peer: false, platform, library: library.to_owned(), environment }
+}
+
+fn peer(name: &str, platform: &str, icd_file: &str) -> Result<Driver> {
+    let icd_file = peers_folder()?.join("etc/OpenCL/vendors").join(icd_file);
+    let library = fs::read_to_string(&icd_file).with_context(|| {
+        format!(
+            "{name} is not installed (no {}): run `gantry-bench install-peers`",
+            icd_file.display()
+        )
+    })?;
+    Ok(Driver {
+        name: name.to_owned(),
+        is_peer: true,
+        platform: platform.to_owned(),
+        library: library.trim().into(),
+        environment: vec![],
+    })
+}
+
+pub fn peers_folder() -> Result<PathBuf> {
+    let cache = env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
+    let cache = cache.or_else(|| Some(env::home_dir()?.join(".cache")));
+    Ok(cache.context("neither XDG_CACHE_HOME nor HOME is set")?.join("gantry-peers"))
+}
+
+pub fn install_peers() -> Result<()> {
+    let folder = peers_folder()?;
+    let action = if folder.join("conda-meta").is_dir() { "install" } else { "create" };
+    let status = Command::new("micromamba")
+        .args([action, "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"])
+        .arg(&folder)
+        .args(["pocl-cpu=7.1", "intel-opencl-rt"])
+        .status()
+        .context("cannot run `micromamba`, which must be on the PATH")?;
+    ensure!(status.success(), "micromamba failed ({status})");
+    println!("The peers are in {}", folder.display());
+    Ok(())
+}
