@@ -2,6 +2,7 @@
 
 mod drivers;
 mod kernels;
+mod math;
 mod report;
 mod worker;
 
@@ -31,6 +32,9 @@ struct Cli {
     /// The folder of workloads, which holds GROUP/NAME.cl
     #[arg(long, value_name = "FOLDER", default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/kernels"))]
     kernels: PathBuf,
+    /// Time each math function, in place of the workloads
+    #[arg(long, conflicts_with = "kernels")]
+    math: bool,
 }
 
 #[derive(Subcommand)]
@@ -77,10 +81,10 @@ fn main() -> Result<()> {
         Some(Command::InstallPeers) => drivers::install_peers(),
         Some(Command::Worker { platform }) => worker::serve(&platform),
         None => {
-            let Cli { selection, quick, kernels, .. } = cli;
+            let Cli { selection, quick, kernels, math, .. } = cli;
             let budget = Duration::from_millis(selection.turn_ms);
             let plan = kernels::Plan { rounds: selection.rounds, budget, reuse_peers: quick };
-            let cases = kernels::workload::load_all(&kernels)?;
+            let cases = if math { math::cases() } else { kernels::workload::load_all(&kernels)? };
             let cases = cases.iter().map(|case| (case.name.as_str(), case));
             selection.run(cases, !quick, |case, workers| kernels::measure(case, workers, &plan))
         }

@@ -2,7 +2,7 @@
 //!
 //! No driver is an oracle. A result counts as right when two implementations agree on it.
 
-mod data;
+pub mod data;
 pub mod execute;
 mod saved;
 mod syntax;
