@@ -6,11 +6,13 @@
 
 pub mod entry_points;
 mod session;
+mod staged_file;
 mod vendors;
 
 pub use opencl_sys as sys;
 pub use session::{Argument, ImageShape, Kernel, Memory, Program, Queue, Session};
-pub use vendors::{MANIFEST, Manifest, SoleVendor, icd_file_contents, locate_library};
+pub use staged_file::StagedFile;
+pub use vendors::{MANIFEST, Manifest, cache_folder, icd_file_contents, locate_library, show_only};
 
 /// The file name of the system's ICD loader.
 pub const SYSTEM_LOADER: &str = "libOpenCL.so.1";

@@ -1,14 +1,16 @@
 //! Where the driver is, and how a loader is told about it.
 
+use std::env;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
-use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
-use tempfile::TempDir;
+
+use crate::StagedFile;
 
 /// The names under which the driver is built and installed.
 #[derive(Deserialize)]
@@ -44,20 +46,20 @@ pub fn icd_file_contents(library: &Path) -> Result<Vec<u8>> {
     Ok([path, b"\n"].concat())
 }
 
-/// A temporary vendors folder that lists one driver.
-pub struct SoleVendor(TempDir);
+/// The user's cache folder, as the XDG base directory specification defines it.
+pub fn cache_folder() -> Result<PathBuf> {
+    let given = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let folder = given.or_else(|| Some(env::home_dir()?.join(".cache")));
+    folder.context("neither XDG_CACHE_HOME nor HOME is set")
+}
 
-impl SoleVendor {
-    pub fn new(library: &Path) -> Result<Self> {
-        let folder = TempDir::with_prefix("gantry-vendors-")
-            .context("cannot create a temporary folder for the .icd file")?;
-        fs::write(folder.path().join(&MANIFEST.icd_file), icd_file_contents(library)?)?;
-        Ok(Self(folder))
-    }
-
-    /// Makes this driver the only one that `command` finds, for as long as `self` lives.
-    pub fn apply<'a>(&self, command: &'a mut Command) -> &'a mut Command {
-        // The Khronos loader adds the drivers in `OCL_ICD_FILENAMES` to those of the folder.
-        command.env("OCL_ICD_VENDORS", self.0.path()).env_remove("OCL_ICD_FILENAMES")
-    }
+/// Makes `library` the only driver that `command` finds.
+///
+/// The vendors folder is kept in the user's cache, since the command may outlive this process.
+pub fn show_only<'a>(library: &Path, command: &'a mut Command) -> Result<&'a mut Command> {
+    let key = BuildHasherDefault::<DefaultHasher>::new().hash_one(library);
+    let folder = cache_folder()?.join(format!("gantry/vendors/{key:016x}"));
+    StagedFile::new(&folder.join(&MANIFEST.icd_file), &icd_file_contents(library)?)?.commit()?;
+    // The Khronos loader adds the drivers in `OCL_ICD_FILENAMES` to those of the folder.
+    Ok(command.env("OCL_ICD_VENDORS", folder).env_remove("OCL_ICD_FILENAMES"))
 }

@@ -1,12 +1,12 @@
 //! The drivers under test: Gantry, and the peers installed from conda-forge.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
-use gantry_client::{MANIFEST, locate_library};
+use gantry_client::{MANIFEST, cache_folder, locate_library};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Kind {
@@ -79,9 +79,7 @@ fn peer(name: &str, platform: &str, icd_file: &str) -> Result<Driver> {
 }
 
 pub fn peers_folder() -> Result<PathBuf> {
-    let cache = env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
-    let cache = cache.or_else(|| Some(env::home_dir()?.join(".cache")));
-    Ok(cache.context("neither XDG_CACHE_HOME nor HOME is set")?.join("gantry-peers"))
+    Ok(cache_folder()?.join("gantry-peers"))
 }
 
 pub fn install_peers() -> Result<()> {

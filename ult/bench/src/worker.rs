@@ -10,7 +10,7 @@ use std::process::{Child, Command};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use gantry_client::{SYSTEM_LOADER, Session, SoleVendor, sys};
+use gantry_client::{SYSTEM_LOADER, Session, show_only, sys};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, to_value};
@@ -67,22 +67,19 @@ impl Worker {
 struct Process {
     child: Child,
     socket: BufReader<UnixStream>,
-    _vendor: SoleVendor,
 }
 
 impl Process {
     fn start(driver: &Driver) -> Result<Self> {
-        let vendor = SoleVendor::new(&driver.library)?;
         let (ours, theirs) = UnixStream::pair()?;
         ours.set_read_timeout(Some(TIME_LIMIT))?;
-        let child = vendor
-            .apply(&mut Command::new(std::env::current_exe()?))
+        let child = show_only(&driver.library, &mut Command::new(std::env::current_exe()?))?
             .args(["worker", &driver.platform])
             .envs(driver.environment.iter().cloned())
             .stdin(OwnedFd::from(theirs))
             .stdout(io::stderr())
             .spawn()?;
-        Ok(Self { child, socket: BufReader::new(ours), _vendor: vendor })
+        Ok(Self { child, socket: BufReader::new(ours) })
     }
 
     fn exchange<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T> {

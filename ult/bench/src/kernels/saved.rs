@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use tempfile::NamedTempFile;
+use gantry_client::StagedFile;
 
 use super::Outcome;
 use super::workload::Case;
@@ -31,11 +31,6 @@ impl Saved {
         {
             return Ok(());
         }
-        let folder = self.0.parent().expect("the file is in a folder");
-        fs::create_dir_all(folder)?;
-        let file = NamedTempFile::new_in(folder)?;
-        fs::write(&file, serde_json::to_vec(outcome)?)?;
-        file.persist(&self.0)?;
-        Ok(())
+        StagedFile::new(&self.0, &serde_json::to_vec(outcome)?)?.commit()
     }
 }
