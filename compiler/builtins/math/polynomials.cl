@@ -283,6 +283,30 @@ double __log_wide_poly(double x) {
     return p;
 }
 
+// Error 2^-25.2
+float __rsqrt_poly(float x) {
+    float p = 0x1.199b3cp-2f;
+    p = FMA(p, x, 0x1.418624p-2f);
+    p = FMA(p, x, 0x1.7fff5ap-2f);
+    p = FMA(p, x, 0x1.ffff88p-2f);
+    return p;
+}
+
+// Error 2^-54.8
+double __rsqrt_poly(double x) {
+    double p = 0x1.6da444f5bccap-3;
+    p = FMA(p, x, 0x1.807424bdbb62ep-3);
+    p = FMA(p, x, 0x1.922963deab67ap-3);
+    p = FMA(p, x, 0x1.acfa49b20af1cp-3);
+    p = FMA(p, x, 0x1.ce000429ef7e5p-3);
+    p = FMA(p, x, 0x1.f8000317631bep-3);
+    p = FMA(p, x, 0x1.17ffffff6b9abp-2);
+    p = FMA(p, x, 0x1.3fffffffa8b6bp-2);
+    p = FMA(p, x, 0x1.80000000000ddp-2);
+    p = FMA(p, x, 0x1.000000000002bp-1);
+    return p;
+}
+
 // Error 2^-29.4
 float __cbrt_poly(float x) {
     float p = 0x1.a08572p-2f;

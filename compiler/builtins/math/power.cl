@@ -48,11 +48,21 @@ T rootn(T x, int n) {
     return n == 0 ? NAN : FLIP(T, U, result, __sign_of_power(x, n));
 }
 
-__for(T, FLOAT_TYPES) __elementwise
-T rsqrt(T x) { return 1 / SQRT(x); }
+// The bits of a value are nearly its logarithm, so halving and negating them gives a guess z that
+// is right to 3.5 %. The root is z (1 - d)^(-1/2), where d is 1 - x z^2. That takes half the time
+// of a square root and a division.
+__for((T, U), FLOAT_PAIRS) __elementwise
+T rsqrt(T x) {
+    U offset = (U)(EXPONENT_BIAS(T) * 1536 - 69) << (FRACTION_BITS(T) - 10);
+    T z = as_##T(offset - (as_##U(x) >> 1));
+    T d = FMA(-(x * z), z, (T)1);
+    T root = FMA(z, d * __rsqrt_poly(d), z);
+    if (RARELY(!__is_positive_normal(x))) root = 1 / SQRT(x);
+    return root;
+}
 
-// a^(-1/3) to 3.5 %, in 11 bits so that its square is exact. The bits of a value are nearly its
-// logarithm: their top part becomes the low bits of a `shifted`, and one fma takes a third.
+// a^(-1/3) to 3.5 %, in 11 bits so that its square is exact. The top bits of `a` become an
+// integer, and one fma takes a third of that and leaves it in the low bits of its result.
 __for((T, U), FLOAT_PAIRS)
 T __guess_inverse_cbrt(T a) {
     int dropped = FRACTION_BITS(T) - 10;
