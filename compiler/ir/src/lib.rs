@@ -15,6 +15,7 @@
 pub mod cfg;
 pub mod dominators;
 pub mod eval;
+pub mod link;
 pub mod loops;
 pub mod ssa;
 
@@ -23,7 +24,9 @@ mod function;
 mod module;
 mod op;
 mod target;
+mod text;
 mod types;
+mod verify;
 
 pub use builder::Builder;
 pub use function::{
@@ -36,4 +39,6 @@ pub use module::{
 };
 pub use op::{AtomicOp, Binary, Cast, Compare, Mem, Op, Query, Unary};
 pub use target::Target;
+pub use text::{InstText, ParseError};
 pub use types::{Scalar, Space, Type};
+pub use verify::{VerifyError, verify, verify_module};

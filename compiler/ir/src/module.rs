@@ -2,6 +2,7 @@
 
 use bitflags::bitflags;
 use cranelift_entity::{PrimaryMap, entity_impl};
+use strum::{EnumString, IntoStaticStr};
 
 use crate::{Function, Linkage, Space};
 
@@ -105,7 +106,8 @@ pub struct ImageType {
     pub depth: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum ImageDim {
     One,
     Buffer,
@@ -113,7 +115,8 @@ pub enum ImageDim {
     Three,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Access {
     ReadOnly,
     WriteOnly,

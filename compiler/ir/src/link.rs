@@ -1,0 +1,265 @@
+//! Joins modules into one, matching functions and variables by name.
+
+use std::collections::hash_map::Entry;
+
+use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::cfg::Cfg;
+use crate::verify::list;
+use crate::{FuncId, Function, Global, GlobalId, Inst, Linkage, Module, Op, Pos};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LinkError {
+    #[error("error: '{0}' is defined more than once")]
+    Duplicate(String),
+    #[error("error: '{name}' is declared both as {first} and as {second}")]
+    Mismatch { name: String, first: String, second: String },
+    #[error("{place}error: '{name}' is used by '{user}', but never defined")]
+    Undefined { place: String, name: String, user: String },
+    #[error("{place}error: OpenCL C forbids recursion: {}", .cycle.join(" calls "))]
+    Recursion { place: String, cycle: Vec<String> },
+}
+
+/// Joins modules. What none of them defines stays an import.
+pub fn link(modules: Vec<Module>) -> Result<Module, Vec<LinkError>> {
+    let mut errors = Vec::new();
+    let mut linked = Module::default();
+    let (mut functions, mut globals) = (Symbols::default(), Symbols::default());
+    let (mut file_ids, mut kernel_names) = (FxHashMap::default(), FxHashSet::default());
+    for module in modules {
+        let function_ids = functions.declare(&module.functions, &mut errors);
+        let global_ids = globals.declare(&module.globals, &mut errors);
+        let file_id = |name| {
+            *file_ids.entry(name).or_insert_with_key(|name: &String| {
+                linked.files.push(name.clone());
+                u16::try_from(linked.files.len() - 1).unwrap_or(u16::MAX)
+            })
+        };
+        let files: Vec<u16> = module.files.into_iter().map(file_id).collect();
+
+        for (id, mut func) in module.functions {
+            for Inst { op, pos, .. } in func.insts.values_mut() {
+                match op {
+                    Op::Call(callee) => *callee = function_ids[*callee],
+                    Op::GlobalAddr(global) => *global = global_ids[*global],
+                    _ => {}
+                }
+                if pos.line != 0 {
+                    pos.file = files.get(usize::from(pos.file)).copied().unwrap_or(u16::MAX);
+                }
+            }
+            functions.define(function_ids[id], func, &mut errors);
+        }
+        for (id, mut global) in module.globals {
+            global.relocations.iter_mut().for_each(|entry| entry.target = global_ids[entry.target]);
+            globals.define(global_ids[id], global, &mut errors);
+        }
+        for mut kernel in module.kernels {
+            kernel.entry = function_ids[kernel.entry];
+            if kernel_names.insert(kernel.name.clone()) {
+                linked.kernels.push(kernel);
+            }
+        }
+    }
+    (linked.functions, linked.globals) = (functions.finish(), globals.finish());
+    if errors.is_empty() { Ok(linked) } else { Err(errors) }
+}
+
+/// A function or a variable.
+trait Symbol {
+    fn name(&self) -> &str;
+    fn linkage(&self) -> Linkage;
+    /// What all its declarations must agree on.
+    fn interface(&self) -> String;
+}
+
+impl Symbol for Function {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn linkage(&self) -> Linkage {
+        self.linkage
+    }
+
+    fn interface(&self) -> String {
+        let params: Vec<_> = self.params().iter().map(|&param| self.ty(param)).collect();
+        format!("a function from ({}) to {}", list(&params), self.result)
+    }
+}
+
+impl Symbol for Global {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn linkage(&self) -> Linkage {
+        self.linkage
+    }
+
+    /// The size is no part of it, since `extern constant int table[];` gives none.
+    fn interface(&self) -> String {
+        format!("a variable in {} memory", <&str>::from(self.space))
+    }
+}
+
+/// The functions, or the variables, of the linked module.
+struct Symbols<K: EntityRef, S> {
+    items: PrimaryMap<K, Option<S>>,
+    /// The names that other modules see, each with the interface first declared for it.
+    visible: FxHashMap<String, (K, String)>,
+}
+
+impl<K: EntityRef, S> Default for Symbols<K, S> {
+    fn default() -> Self {
+        Self { items: PrimaryMap::new(), visible: FxHashMap::default() }
+    }
+}
+
+impl<K: EntityRef, S: Symbol> Symbols<K, S> {
+    /// Gives each symbol of a module its number in the linked one.
+    fn declare(&mut self, all: &PrimaryMap<K, S>, errors: &mut Vec<LinkError>) -> PrimaryMap<K, K> {
+        let declare = |symbol: &S| {
+            if symbol.linkage() == Linkage::Internal {
+                return self.items.push(None);
+            }
+            match self.visible.entry(symbol.name().to_owned()) {
+                Entry::Vacant(entry) => entry.insert((self.items.push(None), symbol.interface())).0,
+                Entry::Occupied(entry) => {
+                    let ((id, first), second) = (entry.get().clone(), symbol.interface());
+                    if first != second {
+                        errors.push(LinkError::Mismatch {
+                            name: entry.key().clone(),
+                            first,
+                            second,
+                        });
+                    }
+                    id
+                }
+            }
+        };
+        all.values().map(declare).collect()
+    }
+
+    /// Keeps the stronger of `symbol` and what `id` stood for.
+    fn define(&mut self, id: K, symbol: S, errors: &mut Vec<LinkError>) {
+        match (self.items[id].as_ref().map(S::linkage), symbol.linkage()) {
+            (Some(Linkage::Export), Linkage::Export) => {
+                errors.push(LinkError::Duplicate(symbol.name().to_owned()));
+            }
+            (None | Some(Linkage::Import), _) | (_, Linkage::Export) => {
+                self.items[id] = Some(symbol)
+            }
+            _ => {}
+        }
+    }
+
+    fn finish(self) -> PrimaryMap<K, S> {
+        self.items
+            .into_iter()
+            .map(|(_, item)| item.expect("declared symbols get defined"))
+            .collect()
+    }
+}
+
+/// Checks that the kernels can run: all that they reach is defined, and no function reaches itself.
+pub fn check_complete(module: &Module) -> Result<(), Vec<LinkError>> {
+    let mut walk = Walk {
+        module,
+        progress: SecondaryMap::new(),
+        seen_globals: EntitySet::new(),
+        path: Vec::new(),
+        errors: Vec::new(),
+    };
+    module.kernels.iter().for_each(|kernel| walk.from(kernel.entry));
+    if walk.errors.is_empty() { Ok(()) } else { Err(walk.errors) }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Progress {
+    #[default]
+    Unseen,
+    OnPath,
+    Done,
+}
+
+/// A depth-first walk of the call graph.
+struct Walk<'m> {
+    module: &'m Module,
+    progress: SecondaryMap<FuncId, Progress>,
+    seen_globals: EntitySet<GlobalId>,
+    /// The functions being walked, each with the references that it has yet to follow.
+    path: Vec<(FuncId, Vec<&'m Inst>)>,
+    errors: Vec<LinkError>,
+}
+
+impl Walk<'_> {
+    fn from(&mut self, entry: FuncId) {
+        self.enter(entry);
+        while let Some((user, references)) = self.path.last_mut() {
+            let user = *user;
+            match references.pop().map(|inst| (inst.op, inst.pos)) {
+                Some((Op::Call(callee), pos)) => self.call(user, callee, pos),
+                Some((Op::GlobalAddr(global), pos)) => self.refer(user, global, pos),
+                _ => {
+                    self.progress[user] = Progress::Done;
+                    self.path.pop();
+                }
+            }
+        }
+    }
+
+    fn enter(&mut self, id: FuncId) {
+        let func = &self.module.functions[id];
+        let cfg = Cfg::new(func);
+        let insts = cfg.order().iter().flat_map(|&block| &func[block].insts).map(|&v| &func[v]);
+        let references = insts.filter(|inst| matches!(inst.op, Op::Call(_) | Op::GlobalAddr(_)));
+        self.progress[id] = Progress::OnPath;
+        self.path.push((id, references.rev().collect()));
+    }
+
+    fn call(&mut self, user: FuncId, callee: FuncId, pos: Pos) {
+        let functions = &self.module.functions;
+        match self.progress[callee] {
+            Progress::Done => {}
+            Progress::Unseen if functions[callee].linkage == Linkage::Import => {
+                self.progress[callee] = Progress::Done;
+                self.undefined(&functions[callee].name, &functions[user].name, pos);
+            }
+            Progress::Unseen => self.enter(callee),
+            Progress::OnPath => {
+                let cycle = self.path.iter().map(|step| step.0).skip_while(|&id| id != callee);
+                let cycle = cycle.chain([callee]).map(|id| format!("'{}'", functions[id].name));
+                let error = LinkError::Recursion { place: self.place(pos), cycle: cycle.collect() };
+                self.errors.push(error);
+                // One cycle is enough, and listing all could take quadratic space.
+                self.path.drain(..).for_each(|(id, _)| self.progress[id] = Progress::Done);
+            }
+        }
+    }
+
+    fn refer(&mut self, user: FuncId, global: GlobalId, pos: Pos) {
+        let module = self.module;
+        let mut pending = vec![(&module.functions[user].name, global)];
+        while let Some((user, id)) = pending.pop() {
+            if self.seen_globals.insert(id) {
+                let global = &module.globals[id];
+                if global.linkage == Linkage::Import {
+                    self.undefined(&global.name, user, pos);
+                }
+                pending.extend(global.relocations.iter().map(|entry| (&global.name, entry.target)));
+            }
+        }
+    }
+
+    fn undefined(&mut self, name: &str, user: &str, pos: Pos) {
+        let place = self.place(pos);
+        self.errors.push(LinkError::Undefined { place, name: name.into(), user: user.into() });
+    }
+
+    fn place(&self, Pos { file, line, column }: Pos) -> String {
+        let file = self.module.files.get(usize::from(file)).filter(|_| line != 0);
+        file.map(|file| format!("{file}:{line}:{column}: ")).unwrap_or_default()
+    }
+}
