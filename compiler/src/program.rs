@@ -1,28 +1,21 @@
 //! Compiling and linking programs.
 
+mod binary;
+mod options;
+
+use std::any::Any;
+use std::fmt::{self, Write};
+use std::sync::{Arc, LazyLock};
+
+use gantry_clc::{Config, EmbeddedHeader, Unit};
 use gantry_ir::Module;
+use gantry_ir::link::{self as linker, LinkError};
 
-/// Which call an option string was given to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    Build,
-    Compile,
-    Link,
-}
+pub use binary::BinaryError;
+pub use options::{OptionError, Options, Stage};
 
-/// Parsed build options.
-#[derive(Clone, Debug, Default)]
-pub struct Options {}
-
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct OptionError(String);
-
-impl Options {
-    pub fn parse(_text: &[u8], _stage: Stage) -> Result<Self, OptionError> {
-        todo!()
-    }
-}
+/// The stack that the front end runs on. Its nesting limits keep it well within this.
+const STACK_BYTES: usize = 64 << 20;
 
 /// A header given to `clCompileProgram`.
 #[derive(Clone, Copy, Debug)]
@@ -46,42 +39,131 @@ pub enum ProgramKind {
 }
 
 /// An immutable compiled program. Clones share it.
-#[derive(Clone, Debug)]
-pub struct Program {}
+#[derive(Clone)]
+pub struct Program(Arc<Contents>);
 
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct BinaryError(String);
-
-/// Compiles source to an object.
-pub fn compile(_source: &[u8], _headers: &[Header<'_>], _options: &Options) -> Outcome {
-    todo!()
+struct Contents {
+    kind: ProgramKind,
+    module: Module,
+    sources: Vec<Arc<Source>>,
 }
 
-/// Links programs to an executable, or to a library under `-create-library`.
-pub fn link(_inputs: &[Program], _options: &Options) -> Outcome {
-    todo!()
+/// What rebuilds one translation unit.
+struct Source {
+    options: Vec<u8>,
+    whole_program: bool,
+    /// Preprocessed. Most programs are never saved, so it is written on demand.
+    text: LazyLock<Vec<u8>, Box<dyn FnOnce() -> Vec<u8> + Send>>,
+}
+
+/// Compiles source to an object.
+pub fn compile(source: &[u8], headers: &[Header<'_>], options: &Options) -> Outcome {
+    let embed = |header: &Header<'_>| EmbeddedHeader {
+        name: header.name.to_vec(),
+        text: header.text.to_vec(),
+    };
+    let config = Config { headers: headers.iter().map(embed).collect(), ..options.config.clone() };
+    isolated(|| translate(source, &config, options, ProgramKind::Object))
 }
 
 /// Compiles and links source to an executable.
-pub fn build(_source: &[u8], _options: &Options) -> Outcome {
-    todo!()
+pub fn build(source: &[u8], options: &Options) -> Outcome {
+    let config = Config { whole_program: true, ..options.config.clone() };
+    isolated(|| translate(source, &config, options, ProgramKind::Executable))
+}
+
+/// Links programs to an executable, or to a library under `-create-library`.
+pub fn link(inputs: &[Program], options: &Options) -> Outcome {
+    if inputs.iter().any(|input| input.kind() == ProgramKind::Executable) {
+        return Outcome::failure("error: an executable cannot be linked again\n".into());
+    }
+    let kind = if options.create_library { ProgramKind::Library } else { ProgramKind::Executable };
+    isolated(|| {
+        let modules = inputs.iter().map(|input| input.module().clone()).collect();
+        let sources = inputs.iter().flat_map(|input| input.0.sources.clone()).collect();
+        assemble(kind, modules, sources, String::new())
+    })
+}
+
+fn translate(source: &[u8], config: &Config, options: &Options, kind: ProgramKind) -> Outcome {
+    let unit: Unit = gantry_clc::preprocess(source, config);
+    let (log, module) = gantry_clc::compile(&unit, config);
+    let Some(module) = module else { return Outcome::failure(log) };
+    let source = Source {
+        options: options.text.clone(),
+        whole_program: config.whole_program,
+        text: LazyLock::new(Box::new(move || unit.to_text())),
+    };
+    assemble(kind, vec![module], vec![Arc::new(source)], log)
+}
+
+/// Makes a program of compiled modules, adding any errors to `log`.
+fn assemble(
+    kind: ProgramKind,
+    modules: Vec<Module>,
+    sources: Vec<Arc<Source>>,
+    mut log: String,
+) -> Outcome {
+    match join(kind, modules) {
+        Ok(module) => {
+            Outcome { log, program: Some(Program(Arc::new(Contents { kind, module, sources }))) }
+        }
+        Err(errors) => {
+            errors.iter().for_each(|error| _ = writeln!(log, "{error}"));
+            Outcome::failure(log)
+        }
+    }
+}
+
+fn join(kind: ProgramKind, modules: Vec<Module>) -> Result<Module, Vec<LinkError>> {
+    let module = <[Module; 1]>::try_from(modules).map_or_else(linker::link, |[only]| Ok(only))?;
+    if cfg!(debug_assertions) {
+        gantry_ir::verify_module(&module).expect("the front end gives valid code");
+    }
+    if kind == ProgramKind::Executable {
+        linker::check_complete(&module)?;
+    }
+    Ok(module)
+}
+
+/// Runs a job on a thread of its own. The host's thread may have a small stack, and a fault in the
+/// compiler is to fail the build, not the host.
+fn isolated(job: impl FnOnce() -> Outcome + Send) -> Outcome {
+    let thread = std::thread::Builder::new().name("gantry-build".into()).stack_size(STACK_BYTES);
+    std::thread::scope(|scope| match thread.spawn_scoped(scope, job) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| {
+            Outcome::failure(format!("internal compiler error: {}\n", panic_message(&*panic)))
+        }),
+        Err(error) => Outcome::failure(format!("error: cannot start the compiler: {error}\n")),
+    })
+}
+
+/// What a caught panic said.
+pub fn panic_message(payload: &(dyn Any + Send)) -> &str {
+    let formatted = payload.downcast_ref::<String>().map(String::as_str);
+    formatted.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message")
+}
+
+impl Outcome {
+    fn failure(log: String) -> Self {
+        Self { log, program: None }
+    }
 }
 
 impl Program {
     pub fn kind(&self) -> ProgramKind {
-        todo!()
+        self.0.kind
     }
 
     pub fn module(&self) -> &Module {
-        todo!()
+        &self.0.module
     }
+}
 
-    pub fn to_binary(&self) -> Vec<u8> {
-        todo!()
-    }
-
-    pub fn from_binary(_bytes: &[u8]) -> Result<Self, BinaryError> {
-        todo!()
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kernels = self.module().kernels.iter().map(|kernel| &kernel.name);
+        write!(f, "{:?} ", self.kind())?;
+        f.debug_list().entries(kernels).finish()
     }
 }

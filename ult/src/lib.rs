@@ -1,0 +1,6 @@
+//! What Gantry's tests share.
+
+// Links the driver, whose exports cl-sys declares.
+extern crate gantry;
+
+pub mod fixture;

@@ -1,0 +1,3 @@
+//! The unit-level tests. They form one binary, because linking the driver is the slow part.
+
+#![allow(non_snake_case)]
