@@ -4,13 +4,14 @@
 //! An [`Executable`] adds storage for the program's variables. Its [`Kernel`]s generate code when
 //! they are launched.
 
+mod float_mode;
 mod kernel;
 mod printf;
 mod program;
 
 pub use gantry_clc::{Capability, EXTENSIONS, FEATURES, supports};
 pub use gantry_ir::{
-    Access, ArgInfo, ArgKind, ImageDim, ImageType, KernelInfo, Space, TypeQualifiers,
+    Access, ArgInfo, ArgKind, ImageDim, ImageType, KernelInfo, Space, Target, TypeQualifiers,
 };
 pub use kernel::*;
 pub use program::*;

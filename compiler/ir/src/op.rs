@@ -291,6 +291,24 @@ pub enum AtomicOp {
     FAdd,
 }
 
+impl AtomicOp {
+    /// The operation that gives the new value from the old one and the operand, if there is one.
+    pub fn arithmetic(self) -> Option<Binary> {
+        Some(match self {
+            Self::Load | Self::Exchange | Self::CompareExchange => return None,
+            Self::Add => Binary::Add,
+            Self::And => Binary::And,
+            Self::Or => Binary::Or,
+            Self::Xor => Binary::Xor,
+            Self::MinS => Binary::MinS,
+            Self::MinU => Binary::MinU,
+            Self::MaxS => Binary::MaxS,
+            Self::MaxU => Binary::MaxU,
+            Self::FAdd => Binary::FAdd,
+        })
+    }
+}
+
 /// Where there is a field, it is the dimension, 0 to 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]

@@ -16,6 +16,8 @@ pub struct Facts<'m> {
     pub query_ranges: FxHashMap<Query, RangeInclusive<u64>>,
     /// Whether no two buffer or image arguments overlap, and none overlaps a variable.
     pub disjoint_buffers: bool,
+    /// Whether every buffer and image argument is within [`Op::NEAR_BYTES`](gantry_ir::Op).
+    pub near_buffers: bool,
 }
 
 impl<'m> Facts<'m> {
@@ -27,6 +29,13 @@ impl<'m> Facts<'m> {
             arg_words: FxHashMap::default(),
             query_ranges: FxHashMap::default(),
             disjoint_buffers: false,
+            near_buffers: false,
         }
+    }
+
+    /// The one value that a query gives, if there is just one.
+    pub fn known(&self, query: Query) -> Option<u64> {
+        let range = self.query_ranges.get(&query)?;
+        (range.start() == range.end()).then_some(*range.start())
     }
 }

@@ -2,9 +2,19 @@
 
 #![forbid(unsafe_code)]
 
+mod barriers;
 mod facts;
+mod item;
+mod launch;
 mod legalize;
 pub mod scalar;
+mod vectorize;
 
 pub use facts::Facts;
+pub use item::Tiling;
+pub use launch::{
+    ARENA_PADDING_BYTES, LaunchHeader, Layout, Lowered, MAX_GROUP_PRIVATE_BYTES, MAX_PRIVATE_BYTES,
+    Request, TABLE_PADDING_BYTES, lower_kernel,
+};
 pub use legalize::legalize;
+pub use vectorize::Remark;

@@ -25,7 +25,7 @@ use crate::Facts;
 /// The most instructions and blocks in a kernel once its calls are inlined.
 pub const MAX_FLAT_INSTS: usize = 8_000_000;
 
-/// Why a kernel cannot be flattened.
+/// Why a kernel cannot be compiled.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LimitError {
     #[error("`{0}` has more than {MAX_FLAT_INSTS} instructions once its calls are inlined")]
@@ -34,6 +34,8 @@ pub enum LimitError {
     Recursion(String),
     #[error("`{0}` is called but never defined")]
     Undefined(String),
+    #[error("a work-item needs more than {} MB of private memory", crate::MAX_PRIVATE_BYTES >> 20)]
+    PrivateMemory,
 }
 
 /// The flattened bodies of one module's functions. Threads may share it.

@@ -24,4 +24,6 @@ pub fn optimize_packets(_func: &mut Function, _facts: &Facts, _effort: Effort) {
 
 pub fn canonicalize_loops(_func: &mut Function) {}
 
-fn clean_up(_func: &mut Function, _facts: &Facts) {}
+pub fn make_reducible(_func: &mut Function) {}
+
+pub fn clean_up(_func: &mut Function, _facts: &Facts) {}

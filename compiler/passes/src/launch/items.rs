@@ -1,0 +1,300 @@
+//! Emits the loops that run one region for every work-item of a tile.
+//!
+//! There are up to two versions of the region. The *main* one runs a whole gang with every lane on
+//! and its assumptions met. Any other gang is run packet by packet by the *general* one, which
+//! assumes nothing and masks the lanes that overhang the tile.
+
+use gantry_ir::{Binary, Builder, Compare, Edge, Function, Pos, Query, Type, Value};
+
+use super::prefix::{Prefix, active_prefix};
+use super::{Shared, Tiling};
+use crate::item::{Recompute, params};
+use crate::scalar::{canonicalize_loops, splice};
+use crate::vectorize::{
+    Analysed, Assume, Choice, Context, Flow, Gang, Grid, Limits, Remark, choose_gang,
+};
+
+/// A box of work-items, as values in the launch function.
+#[derive(Clone, Copy)]
+pub struct Tile {
+    pub start: [Value; 3],
+    pub end: [Value; 3],
+    pub group: [Value; 3],
+    /// The end of the group, or under free tiling of the launch.
+    pub extent: [Value; 3],
+}
+
+/// A region with the gang chosen for it.
+pub struct Plan {
+    func: Function,
+    flow: Flow,
+    pub choice: Choice,
+    /// The extent in each dimension, where known, without the items that have nothing to do.
+    extent: [Option<u64>; 3],
+    /// A bound on dimension 0 that is only known as the region starts.
+    prefix: Option<Prefix>,
+    grid: Grid,
+    assume: Assume,
+}
+
+impl Plan {
+    /// `whole` is the gang to use if the region needs to run as one.
+    pub fn new(
+        shared: &Shared,
+        mut func: Function,
+        keeps_state: bool,
+        whole: Option<Gang>,
+    ) -> Self {
+        canonicalize_loops(&mut func);
+        let flow = Flow::new(&func);
+        let (mut extent, packet) = (shared.extent, shared.packet);
+        let mut prefix = active_prefix(&func, &flow)
+            .filter(|_| shared.tiling == Tiling::Groups && whole.is_none());
+        if let Some(Prefix { limit, extra }) = prefix
+            && let (Some(limit), Some(extent)) = (func.as_const(limit), &mut extent[0])
+        {
+            *extent =
+                (limit.min(*extent) + extra).max(1).next_multiple_of(packet[0].into()).min(*extent);
+            prefix = None;
+        }
+        let per_row = shared.extent[0].map_or(0, |width| width.div_ceil(packet[0].into()) as u32);
+        // Rows of packets can only be ganged if the distance between their frames is known.
+        let height = extent[1].filter(|_| !keeps_state || shared.extent[0].is_some());
+        let grid =
+            Grid { extent: [extent[0], height], packets_per_row: keeps_state.then_some(per_row) };
+        let assume = match shared.tiling {
+            _ if shared.is_quick() => Assume::Nothing,
+            Tiling::Groups => Assume::AcrossGroups,
+            Tiling::Free => Assume::AcrossItems,
+        };
+        let forced = if packet == [1, 1] {
+            Some(0)
+        } else {
+            shared.request.packets.or(shared.is_quick().then_some(1))
+        };
+        let limits = Limits { target: shared.request.target, packet, grid, assume, forced, whole };
+        let choice = choose_gang(&func, &flow, limits);
+        Self { func, flow, choice, extent, prefix, grid, assume }
+    }
+
+    /// Whether a step of `gang` can reach past the extent.
+    fn overhangs(&self, gang: Gang, dimension: usize) -> bool {
+        let step = u64::from(gang.extent(dimension));
+        self.extent[dimension].map_or(step > 1, |extent| extent % step != 0)
+    }
+
+    /// A copy of the region that does nothing for work-items past the extent, in these dimensions.
+    fn clipped(&self, dimensions: [bool; 2]) -> Function {
+        let types: Vec<Type> =
+            self.func.params().iter().map(|&param| self.func.ty(param)).collect();
+        let mut func = Function::new(self.func.name.clone(), &types, Type::VOID);
+        let args = func.params().to_vec();
+        let mut b = Builder::new(&mut func, Function::ENTRY);
+        let tests: Vec<Value> = (0..2)
+            .filter(|&dimension| dimensions[dimension])
+            .map(|dimension| {
+                let known =
+                    self.extent[dimension].map(|extent| b.func.constant(types[params::ID], extent));
+                b.compare(
+                    Compare::LtU,
+                    args[params::ID + dimension],
+                    known.unwrap_or(args[params::EXTENT + dimension]),
+                )
+            })
+            .collect();
+        let [body, done] = [(); 2].map(|()| b.func.add_block());
+        let inside = all(&mut b, &tests).expect("some dimension is clipped");
+        b.branch(inside, body, done);
+        b.block = body;
+        splice(&mut b, &self.func, &args);
+        b.jump(done);
+        canonicalize_loops(&mut func);
+        func
+    }
+
+    pub fn emit(
+        &self,
+        b: &mut Builder,
+        shared: &Shared,
+        tile: Tile,
+        uniforms: &[Value],
+        mut remarks: Option<&mut Vec<Remark>>,
+    ) {
+        let gang = self.choice.gang;
+        let runner = Runner { plan: self, shared, tile, uniforms };
+        if let Some(remarks) = &mut remarks {
+            let text =
+                format!("runs {} by {} work-items at a time", gang.extent(0), gang.extent(1));
+            remarks.push(Remark { pos: Pos::NONE, text });
+        }
+        if gang == Gang::SCALAR {
+            return runner.for_each_gang(b, |b, position| runner.run(b, &self.func, position));
+        }
+        // Where no whole gang fits, or code is to be small, the main version masks lanes itself.
+        let clips = [0, 1].map(|dimension| {
+            let is_only_gang = self.extent[dimension]
+                .is_some_and(|extent| extent <= gang.extent(dimension).into());
+            self.overhangs(gang, dimension) && (is_only_gang || shared.is_quick())
+        });
+        let clipped =
+            clips.contains(&true).then(|| self.clipped(clips)).map(|func| (Flow::new(&func), func));
+        let (flow, func) =
+            clipped.as_ref().map_or((&self.flow, &self.func), |(flow, func)| (flow, func));
+        let main = Analysed::new(func, flow, gang, self.grid, self.assume);
+        let main_code = main.widen(&mut shared.context(remarks));
+
+        runner.for_each_gang(b, |b, position| {
+            let args = runner.args(b, position);
+            let mut tests: Vec<Value> = (0..2)
+                .filter(|&dimension| self.overhangs(gang, dimension) && !clips[dimension])
+                .map(|dimension| {
+                    let end = b.binary_imm(
+                        Binary::Add,
+                        position[dimension],
+                        gang.extent(dimension).into(),
+                    );
+                    let extent = runner.extent(b, dimension);
+                    b.compare(Compare::LeU, end, extent)
+                })
+                .collect();
+            tests.extend((!main.assumes_nothing()).then(|| main.emit_guard(b, &args)));
+            let Some(is_regular) = all(b, &tests) else {
+                return runner.run(b, &main_code, position);
+            };
+            let [regular, irregular, done] = [(); 3].map(|()| b.func.add_block());
+            b.func[irregular].cold = true;
+            b.branch(is_regular, regular, irregular);
+            b.block = regular;
+            splice(b, &main_code, &args);
+            b.jump(done);
+            b.block = irregular;
+            runner.run_by_packet(b, position);
+            b.jump(done);
+            b.block = done;
+        });
+    }
+}
+
+fn all(b: &mut Builder, conditions: &[Value]) -> Option<Value> {
+    conditions.iter().copied().reduce(|x, y| b.binary(Binary::And, x, y))
+}
+
+struct Runner<'a> {
+    plan: &'a Plan,
+    shared: &'a Shared<'a>,
+    tile: Tile,
+    uniforms: &'a [Value],
+}
+
+impl Runner<'_> {
+    fn extent(&self, b: &mut Builder, dimension: usize) -> Value {
+        let extent = self.tile.extent[dimension];
+        self.plan.extent[dimension].map_or(extent, |known| b.func.constant(b.ty(extent), known))
+    }
+
+    /// The region's arguments for the work-item at `position`.
+    fn args(&self, b: &mut Builder, position: [Value; 3]) -> Vec<Value> {
+        let mut place = [b.int(Type::I32, 0); 2];
+        if self.plan.grid.packets_per_row.is_some() {
+            place[0] = b.resize(Type::I32, false, position[2]);
+            for dimension in [1, 0] {
+                let step = i64::from(self.shared.packet[dimension]);
+                let size = super::query(b, Query::EnqueuedLocalSize(dimension as u8), Type::I32);
+                let padded = b.binary_imm(Binary::Add, size, step - 1);
+                let at = b.resize(Type::I32, false, position[dimension]);
+                let counts = [b.binary_imm(Binary::DivU, padded, step), b.int(Type::I32, step)];
+                let digits = [Binary::DivU, Binary::RemU].map(|op| b.binary_imm(op, at, step));
+                for ((number, count), digit) in place.iter_mut().zip(counts).zip(digits) {
+                    let scaled = b.binary(Binary::Mul, *number, count);
+                    *number = b.binary(Binary::Add, scaled, digit);
+                }
+            }
+        }
+        [&position[..], &place, &self.tile.group, &self.tile.extent, self.uniforms].concat()
+    }
+
+    fn run(&self, b: &mut Builder, code: &Function, position: [Value; 3]) {
+        let args = self.args(b, position);
+        splice(b, code, &args);
+    }
+
+    fn for_each_gang(&self, b: &mut Builder, body: impl FnOnce(&mut Builder, [Value; 3])) {
+        let (plan, Tile { start, mut end, .. }) = (self.plan, self.tile);
+        if self.shared.tiling == Tiling::Groups {
+            end[0] = self.extent(b, 0);
+        }
+        if let Some(Prefix { limit, extra }) = plan.prefix {
+            let args = self.args(b, start);
+            let limit = Recompute::with_params(&plan.func, &args).value(b, limit);
+            let [limit, whole] = [limit, end[0]].map(|value| b.resize(Type::I64, false, value));
+            let within = b.binary(Binary::MinU, limit, whole);
+            let last = b.binary_imm(Binary::Add, within, extra as i64);
+            let bound = b.binary(Binary::MinU, last, whole);
+            end[0] = b.resize(b.ty(end[0]), false, bound);
+        }
+        let steps = [plan.choice.gang.extent(0), plan.choice.gang.extent(1), 1];
+        let spans = [0, 1, 2].map(|d| {
+            match plan.extent[d].is_some_and(|extent| extent <= steps[d].into()) {
+                true => Span { start: b.int(b.ty(start[d]), 0), end: None, step: steps[d] },
+                false => Span { start: start[d], end: Some(end[d]), step: steps[d] },
+            }
+        });
+        repeat(b, spans[2], |b, z| {
+            repeat(b, spans[1], |b, y| repeat(b, spans[0], |b, x| body(b, [x, y, z])))
+        });
+    }
+
+    /// Runs the gang at `position` with the general version.
+    fn run_by_packet(&self, b: &mut Builder, position: [Value; 3]) {
+        let (plan, gang) = (self.plan, self.plan.choice.gang);
+        let single = Gang::single(gang.packet);
+        let clips = [0, 1].map(|dimension| plan.overhangs(single, dimension));
+        let clipped =
+            clips.contains(&true).then(|| plan.clipped(clips)).map(|func| (Flow::new(&func), func));
+        let (flow, func) =
+            clipped.as_ref().map_or((&plan.flow, &plan.func), |(flow, func)| (flow, func));
+        let code = Analysed::new(func, flow, single, plan.grid, Assume::Nothing)
+            .widen(&mut self.shared.context(None));
+        let spans = [0, 1].map(|d| {
+            let end = (gang.packets[d] > 1).then(|| {
+                let (end, extent) = (
+                    b.binary_imm(Binary::Add, position[d], gang.extent(d).into()),
+                    self.extent(b, d),
+                );
+                b.binary(Binary::MinU, end, extent)
+            });
+            Span { start: position[d], end, step: gang.packet[d] }
+        });
+        repeat(b, spans[1], |b, y| {
+            repeat(b, spans[0], |b, x| self.run(b, &code, [x, y, position[2]]));
+        });
+    }
+}
+
+impl Shared<'_> {
+    fn context<'a>(&'a self, remarks: Option<&'a mut Vec<Remark>>) -> Context<'a> {
+        Context { facts: self.facts, remarks }
+    }
+}
+
+/// The values of a loop's counter. Without an end, it takes just the first.
+#[derive(Clone, Copy)]
+struct Span {
+    start: Value,
+    end: Option<Value>,
+    step: u32,
+}
+
+/// Emits a loop that runs at least once.
+fn repeat(b: &mut Builder, span: Span, body: impl FnOnce(&mut Builder, Value)) {
+    let Some(end) = span.end else { return body(b, span.start) };
+    let [again, done] = [(); 2].map(|()| b.func.add_block());
+    let counter = b.func.add_param(again, b.ty(span.start));
+    b.jump(Edge::new(again, &[span.start]));
+    b.block = again;
+    body(b, counter);
+    let next = b.binary_imm(Binary::Add, counter, span.step.into());
+    let goes_on = b.compare(Compare::LtU, next, end);
+    b.branch(goes_on, Edge::new(again, &[next]), done);
+    b.block = done;
+}

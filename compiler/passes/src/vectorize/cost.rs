@@ -1,0 +1,324 @@
+//! Chooses the gang for a function, by estimating the cycles that each candidate takes.
+//!
+//! More packets hide latency and share loads, until their values no longer fit the registers.
+//! Scalar code is a candidate too, since gathers and per-lane work can lose to it.
+
+use cranelift_entity::SecondaryMap;
+use gantry_ir::loops::Loop;
+use gantry_ir::{AtomicOp, Binary, Block, Function, Inst, Op, Target, Unary, Value};
+use rustc_hash::FxHashMap;
+
+use super::widen::Pattern;
+use super::{Analysed, Assume, Flow, Gang, Grid};
+
+/// How often a loop is taken to repeat.
+const LOOP_TRIPS: f32 = 16.0;
+/// The most instructions, over all packets, that a gang of several packets may have.
+const MAX_GANG_INSTS: usize = 24_000;
+/// About how many instructions the processor looks ahead, overlapping one gang with the next.
+const WINDOW_INSTS: f32 = 200.0;
+/// A larger gang must be this much quicker, to pay for its code and its longer tail.
+const REQUIRED_GAIN: f32 = 1.03;
+
+/// What the choice is made within.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub target: Target,
+    pub packet: [u32; 2],
+    pub grid: Grid,
+    pub assume: Assume,
+    /// The number of packets to use, whatever it costs.
+    pub forced: Option<u8>,
+    /// The only gang that will do.
+    pub whole: Option<Gang>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Choice {
+    pub gang: Gang,
+    pub cycles_per_item: f32,
+}
+
+pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
+    let ranges = live_ranges(func, flow);
+    let estimate = |gang: Gang| {
+        let analysed = Analysed::new(func, flow, gang, limits.grid, limits.assume);
+        Choice {
+            gang,
+            cycles_per_item: Model { code: &analysed, limits, ranges: &ranges }.cycles_per_item(),
+        }
+    };
+    let size = flow.insts(func).count();
+    let allowed = |gang: &Gang| match limits.forced {
+        Some(packets) => gang.packet_count() <= packets.into(),
+        None => gang.packet_count() == 1 || gang.packet_count() * size <= MAX_GANG_INSTS,
+    };
+    let mut candidates: Vec<Gang> = candidates(limits).filter(allowed).collect();
+    if limits.forced.is_some() {
+        let most = candidates.iter().map(|gang| gang.packet_count()).max();
+        candidates.retain(|gang| Some(gang.packet_count()) == most);
+    }
+    if let Some(gang) = limits.whole {
+        candidates = vec![gang];
+    } else if needs_scalar(func, flow) || candidates.is_empty() {
+        candidates = vec![Gang::SCALAR];
+    } else if limits.forced.is_none() {
+        candidates.push(Gang::SCALAR);
+    }
+    let better = |best: Choice, next: Choice| {
+        if next.cycles_per_item * REQUIRED_GAIN < best.cycles_per_item { next } else { best }
+    };
+    candidates.into_iter().map(estimate).reduce(better).expect("there is a candidate")
+}
+
+/// Whether work-items may wait for each other in a loop. In lock step, the one that holds a lock
+/// could not go on to release it, and of those that compare and swap only one a round would win.
+pub fn needs_scalar(func: &Function, flow: &Flow) -> bool {
+    flow.insts(func).any(|(block, value, op)| {
+        matches!(op, Op::Atomic(AtomicOp::CompareExchange | AtomicOp::Exchange | AtomicOp::Load, _))
+            && flow.is_used(value)
+            && flow.loops.depth(block) > 0
+    })
+}
+
+/// The gangs that fit the grid, smallest first.
+fn candidates(limits: Limits) -> impl Iterator<Item = Gang> {
+    let room = [0, 1]
+        .map(|d| limits.grid.extent[d].map(|extent| extent.div_ceil(limits.packet[d].into())));
+    let shapes =
+        [[1, 1], [2, 1], [1, 2], [3, 1], [4, 1], [2, 2], [1, 4], [8, 1], [4, 2], [2, 4], [1, 8]];
+    let fits = move |&[columns, rows]: &[u32; 2]| {
+        room[0]
+            .map_or(columns != 3, |room| u64::from(columns) <= room && (columns != 3 || room == 3))
+            && u64::from(rows) <= room[1].unwrap_or(1)
+    };
+    shapes.into_iter().filter(fits).map(move |packets| Gang { packet: limits.packet, packets })
+}
+
+/// The stretch of one loop's own instructions, or those of no loop, in which a value is wanted.
+struct LiveRange {
+    value: Value,
+    scope: Option<Loop>,
+    start: usize,
+    end: usize,
+    /// Whether it comes from outside the loop, so that it can be a memory operand.
+    is_input: bool,
+}
+
+fn live_ranges(func: &Function, flow: &Flow) -> Vec<LiveRange> {
+    let mut ranges = FxHashMap::<(Option<Loop>, Value), LiveRange>::default();
+    let mut position = 0;
+    for &block in &flow.order {
+        let scope = flow.loops.innermost(block);
+        let mut touch = |value: Value, position: usize| {
+            let Some(home) = flow.home(value) else { return };
+            let is_input = scope.is_some_and(|id| !flow.is_inside(id, home));
+            let start = if is_input { 0 } else { position };
+            let range = ranges.entry((scope, value)).or_insert(LiveRange {
+                value,
+                scope,
+                start,
+                end: 0,
+                is_input,
+            });
+            range.end = if is_input { usize::MAX } else { position };
+        };
+        for &value in func[block].params.iter().chain(&func[block].insts) {
+            position += 1;
+            func[value].args.iter().for_each(|&arg| touch(arg, position));
+            touch(value, position);
+        }
+        position += 1;
+        func[block].term.uses().for_each(|value| touch(value, position));
+    }
+    ranges.into_values().collect()
+}
+
+struct Model<'a> {
+    code: &'a Analysed<'a>,
+    limits: Limits,
+    ranges: &'a [LiveRange],
+}
+
+/// One iteration of a loop without its inner loops, or the code in no loop.
+#[derive(Clone, Copy, Default)]
+struct Work {
+    cycles: f32,
+    insts: f32,
+    latency: f32,
+    is_masked: bool,
+}
+
+impl Model<'_> {
+    fn cycles_per_item(&self) -> f32 {
+        let Analysed { func, flow, gang, shapes } = self.code;
+        let mut scopes = FxHashMap::<Option<Loop>, Work>::default();
+        let mut ready = SecondaryMap::<Value, f32>::with_capacity(func.insts.len());
+        for &block in flow.order.iter().filter(|&&block| !func[block].cold) {
+            let scope = flow.loops.innermost(block);
+            let work = scopes.entry(scope).or_default();
+            for &value in &func[block].insts {
+                let (cycles, latency) = self.instruction(block, value);
+                let copies = self.copies(value);
+                let is_local = |arg: &&Value| {
+                    flow.home(**arg).is_some_and(|home| flow.loops.innermost(home) == scope)
+                };
+                let start = func[value]
+                    .args
+                    .iter()
+                    .filter(is_local)
+                    .map(|&arg| ready[arg])
+                    .fold(0.0, f32::max);
+                ready[value] = start + latency;
+                work.cycles += cycles * copies;
+                work.insts += copies;
+                work.latency = work.latency.max(ready[value]);
+            }
+            work.cycles += 0.5;
+            if shapes.is_divergent_branch(block) {
+                work.cycles += 1.0 + 0.6 * gang.packet_count() as f32;
+                work.latency += 4.0;
+                work.is_masked = true;
+            }
+        }
+        let spills = self.spilled_shares();
+        let cycles = |(&scope, work): (&Option<Loop>, &Work)| {
+            let enclosing = || std::iter::successors(scope, |&id| flow.loops[id].parent);
+            let overlap = if scope.is_some() { 1.0 } else { (work.insts / WINDOW_INSTS).min(1.0) };
+            let spill_cycles = spills.get(&scope).unwrap_or(&0.0) * work.insts * 0.8;
+            let out_of_masks = work.is_masked && gang.packet_count() > 4;
+            let once = (work.cycles + spill_cycles).max(work.latency * overlap)
+                * if out_of_masks { 1.5 } else { 1.0 };
+            // A divergent loop runs until the gang's slowest lane is done.
+            let idle = 1.0 + 0.02 * (gang.lanes() as f32).log2().powi(2);
+            let trips = |id| LOOP_TRIPS * if shapes.is_divergent_loop(id) { idle } else { 1.0 };
+            once * enclosing().take(4).map(trips).product::<f32>()
+        };
+        let per_gang = 1.5 + scopes.iter().map(cycles).sum::<f32>();
+        per_gang / gang.lanes() as f32 * self.edge_penalty()
+    }
+
+    /// Gangs that overhang the grid, or that break an assumption at its edge, run slower code.
+    fn edge_penalty(&self) -> f32 {
+        let (gang, grid) = (self.code.gang, self.limits.grid);
+        let penalty = |dimension: usize| {
+            let (Some(extent), step) = (grid.extent[dimension], u64::from(gang.extent(dimension)))
+            else {
+                return 1.0;
+            };
+            let packet = u64::from(gang.packet[dimension]);
+            let depends = |&value: &Value| self.code.flow.origin(value).position[dimension];
+            let has_edges = self.limits.assume == Assume::AcrossItems
+                && self.code.shapes.assumed.iter().any(depends);
+            let slow = if gang.packets[dimension] == 1 {
+                0
+            } else {
+                extent % step + u64::from(has_edges) * step
+            };
+            extent.next_multiple_of(packet) as f32 / extent as f32
+                + 0.7 * slow.min(extent) as f32 / extent as f32
+        };
+        penalty(0) * penalty(1)
+    }
+
+    /// How many different packets, or scalars, a value has.
+    fn copies(&self, value: Value) -> f32 {
+        let Analysed { func, flow, gang, shapes } = self.code;
+        if !shapes.of(func, value).is_varying() {
+            return 1.0;
+        }
+        let position = flow.origin(value).position;
+        let along = |dimension: usize| position[dimension] || !(position[0] || position[1]);
+        (0..2)
+            .filter(|&dimension| along(dimension))
+            .map(|dimension| gang.packets[dimension] as f32)
+            .product()
+    }
+
+    /// For each scope, the share of its values that do not fit the registers at its worst point.
+    fn spilled_shares(&self) -> FxHashMap<Option<Loop>, f32> {
+        let Analysed { func, shapes, .. } = self.code;
+        let target = self.limits.target;
+        let mut events = Vec::new();
+        for range in self.ranges.iter().filter(|range| shapes.of(func, range.value).is_varying()) {
+            let ty = func.ty(range.value);
+            if func[range.value].op == Op::PtrNear || (ty.is_bool() && target.has_mask_registers())
+            {
+                continue;
+            }
+            let weight = self.copies(range.value)
+                * ty.bits().div_ceil(32) as f32
+                * if range.is_input { 0.5 } else { 1.0 };
+            events.extend([(range.scope, range.start, weight), (range.scope, range.end, -weight)]);
+        }
+        events.sort_unstable_by(|a, b| (a.0, a.1).cmp(&(b.0, b.1)).then(a.2.total_cmp(&b.2)));
+        let share = |events: &[(Option<Loop>, usize, f32)]| {
+            let running = events.iter().scan(0.0, |live, event| {
+                *live += event.2;
+                Some(*live)
+            });
+            let peak = running.fold(1.0, f32::max);
+            (events[0].0, (1.0 - (target.registers() - 2) as f32 / peak).max(0.0))
+        };
+        events.chunk_by(|a, b| a.0 == b.0).map(share).collect()
+    }
+
+    /// The cycles that one copy of an instruction occupies, and its latency.
+    fn instruction(&self, block: Block, value: Value) -> (f32, f32) {
+        let Analysed { func, shapes, gang, .. } = self.code;
+        let inst = &func[value];
+        let lanes = gang.packet_lanes() as f32;
+        let is_packet = shapes.of(func, value).is_varying() && *gang != Gang::SCALAR;
+        let registers =
+            inst.args.iter().map(|&arg| func.ty(arg)).chain([inst.ty]).map(|ty| ty.bits()).max();
+        let registers = registers.unwrap_or(0).div_ceil(32) as f32;
+        match inst.op {
+            Op::Load(_) | Op::Store(_) if is_packet => (self.access(block, value), 0.0),
+            Op::Load(_) | Op::Store(_) => (0.4, 0.0),
+            Op::Atomic(..) | Op::Printf if is_packet => (2.0 + lanes * 2.5, 0.0),
+            Op::Atomic(..) | Op::Printf => (2.0, 0.0),
+            Op::PtrNear | Op::Barrier => (0.1, 0.0),
+            _ if is_packet => {
+                let (cycles, latency) = arithmetic(inst);
+                (cycles * registers, latency.max(2.0))
+            }
+            _ if inst.ty.is_float() => arithmetic(inst),
+            _ => (0.2, if *gang == Gang::SCALAR { 1.0 } else { 0.0 }),
+        }
+    }
+
+    fn access(&self, block: Block, access: Value) -> f32 {
+        let Analysed { func, flow, shapes, gang } = self.code;
+        let inst = &func[access];
+        let is_store = matches!(inst.op, Op::Store(_));
+        let size = func.ty(if is_store { inst.args[1] } else { access }).bytes();
+        let direct = size.div_ceil(4) as f32 * if is_store { 1.0 } else { 0.5 };
+        let scattered = 2.0 + gang.packet_lanes() as f32 * if is_store { 2.0 } else { 1.0 };
+        let shape = shapes.at(func, flow, inst.args[0], block);
+        let Some(offsets) = shape.likely() else { return scattered };
+        let test = if shape.is_varying() { 1.5 } else { 0.0 };
+        test + match Pattern::new(
+            &shapes.table.list(offsets)[..gang.packet_lanes()],
+            &[0],
+            size.into(),
+        ) {
+            Pattern::Uniform => 0.5,
+            Pattern::Runs(runs) => direct * runs.len() as f32,
+            // Neighbouring accesses usually share the windows.
+            Pattern::Windows(windows) => direct + 1.0 + 0.25 * windows.len() as f32,
+            Pattern::Scattered => 0.6 * scattered,
+        }
+    }
+}
+
+/// The cycles that one register's worth of arithmetic occupies, and its latency.
+fn arithmetic(inst: &Inst) -> (f32, f32) {
+    match inst.op {
+        Op::Binary(Binary::DivS | Binary::DivU | Binary::RemS | Binary::RemU) => (4.0, 16.0),
+        Op::Binary(Binary::FDiv) | Op::Unary(Unary::FSqrt) => (3.5, 12.0),
+        Op::Binary(Binary::MulHiS | Binary::MulHiU) => (1.5, 8.0),
+        Op::Fma => (0.5, 4.0),
+        Op::Binary(Binary::Mul | Binary::FMul) | Op::Cast(_) | Op::Compare(_) => (0.4, 3.0),
+        _ => (0.3, 2.0),
+    }
+}

@@ -1,0 +1,129 @@
+//! Finds the loads, or the stores, of a block that are best planned together: the fields of a
+//! struct or the components of a vector.
+//!
+//! A group's loads all happen at the first of them, and its stores at the last.
+
+use gantry_ir::{Function, Mem, Op, Space, Value};
+use rustc_hash::FxHashMap;
+
+use super::Widener;
+use super::access::Pattern;
+use crate::Facts;
+
+/// The most accesses that a group moves past, and the most groups that are open at once.
+const MAX_PENDING: usize = 64;
+
+struct Group {
+    members: Vec<Value>,
+    /// The stores that a later load would have to move above to join.
+    passed: Vec<Value>,
+}
+
+/// For the access at which a group is emitted, its members; for the other members, nothing.
+pub fn find(w: &Widener) -> FxHashMap<Value, Vec<Value>> {
+    let (func, facts) = (w.func, w.context.facts);
+    let (mut open, mut closed) = (Vec::<Group>::new(), Vec::<Group>::new());
+    for &value in &func[w.block].insts {
+        let op = func[value].op;
+        if op.mem().is_none_or(|mem| mem.volatile) {
+            if op.has_effect() {
+                closed.append(&mut open);
+            }
+            continue;
+        }
+        let conflicts =
+            |others: &[Value]| others.iter().any(|&other| may_overlap(func, facts, value, other));
+        closed.extend(open.extract_if(.., |group| {
+            (is_store(func, group.members[0]) && conflicts(&group.members))
+                || group.passed.len() > MAX_PENDING
+        }));
+        let joined =
+            open.iter().rposition(|group| fits(w, group, value) && !conflicts(&group.passed));
+        let stores = match joined {
+            Some(index) => {
+                open[index].members.push(value);
+                open[index].members.clone()
+            }
+            None => {
+                if gains_from_company(w, value) {
+                    open.push(Group { members: vec![value], passed: Vec::new() });
+                }
+                vec![value]
+            }
+        };
+        if is_store(func, value) {
+            for group in open.iter_mut().filter(|group| !is_store(func, group.members[0])) {
+                group.passed.retain(|store| !stores.contains(store));
+                group.passed.extend(&stores);
+            }
+        }
+        if open.len() > MAX_PENDING {
+            closed.push(open.remove(0));
+        }
+    }
+
+    let mut plan = FxHashMap::default();
+    for Group { members, .. } in
+        closed.into_iter().chain(open).filter(|group| group.members.len() > 1)
+    {
+        plan.extend(members.iter().map(|&member| (member, Vec::new())));
+        plan.insert(
+            members[if is_store(func, members[0]) { members.len() - 1 } else { 0 }],
+            members,
+        );
+    }
+    plan
+}
+
+fn is_store(func: &Function, access: Value) -> bool {
+    matches!(func[access].op, Op::Store(_))
+}
+
+/// The details of a load or store, and the size of what it moves.
+pub fn describe(func: &Function, access: Value) -> (Mem, i64) {
+    let inst = &func[access];
+    let data = if is_store(func, access) { inst.args[1] } else { access };
+    (inst.op.mem().expect("only accesses are described"), func.ty(data).bytes().into())
+}
+
+fn gains_from_company(w: &Widener, access: Value) -> bool {
+    let shape = w.shape(w.func[access].args[0]);
+    shape.offsets().is_none_or(|offsets| {
+        let lanes = &w.shapes.table.list(offsets)[..w.lanes()];
+        !Pattern::new(lanes, &[0], describe(w.func, access).1).is_direct()
+    })
+}
+
+fn fits(w: &Widener, group: &Group, access: Value) -> bool {
+    let (func, first) = (w.func, group.members[0]);
+    let ((mem, size), (_, first_size)) = (describe(func, access), describe(func, first));
+    let is_near = |&member: &Value| {
+        let distance = i64::from(describe(func, member).0.offset) - i64::from(mem.offset);
+        distance % size == 0 && distance.abs() < size * w.lanes() as i64
+    };
+    func[first].args[0] == func[access].args[0]
+        && is_store(func, first) == is_store(func, access)
+        && size == first_size
+        && group.members.iter().all(is_near)
+}
+
+/// Whether one work-item's two accesses may touch the same byte.
+fn may_overlap(func: &Function, facts: &Facts, a: Value, b: Value) -> bool {
+    let ((a_mem, a_size), (b_mem, b_size)) = (describe(func, a), describe(func, b));
+    let (a, b) = (func[a].args[0], func[b].args[0]);
+    if a == b {
+        return (1 - b_size..a_size).contains(&(i64::from(b_mem.offset) - i64::from(a_mem.offset)));
+    }
+    if a_mem.space != b_mem.space && a_mem.space != Space::Generic && b_mem.space != Space::Generic
+    {
+        return false;
+    }
+    let root = |address: Value| {
+        func[if func[address].op == Op::PtrNear { func[address].args[0] } else { address }].op
+    };
+    match (root(a), root(b)) {
+        (Op::Arg(a), Op::Arg(b)) => a == b || !facts.disjoint_buffers,
+        (Op::GlobalAddr(a), Op::GlobalAddr(b)) => a == b,
+        _ => true,
+    }
+}

@@ -1,0 +1,148 @@
+//! What is known of a kernel before any launch.
+
+use std::collections::BTreeSet;
+
+use gantry_ir::cfg::Cfg;
+use gantry_ir::dominators::Dominators;
+use gantry_ir::loops::Loops;
+use gantry_ir::{
+    ArgKind, Binary, Block, Cast, Function, KernelInfo, Module, Op, Query, Space, Value,
+};
+use gantry_passes::{Facts, scalar};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::LaunchError;
+use super::executable::Loaded;
+
+/// How often a loop is taken to repeat, when deciding if a first launch deserves the best code.
+const LOOP_TRIPS: f64 = 64.0;
+
+/// The bytes at the start of an image descriptor that say where the pixels are.
+const IMAGE_STORAGE_BYTES: u32 = 16;
+
+/// The memory that a kernel and its callees declare.
+pub struct Footprint {
+    pub local_bytes: usize,
+    pub private_bytes: usize,
+}
+
+impl Footprint {
+    pub fn new(module: &Module, info: &KernelInfo) -> Self {
+        let (mut pending, mut seen) = (vec![info.entry], FxHashSet::default());
+        let (mut local_bytes, mut private_bytes) = (0u64, 0u64);
+        while let Some(id) = pending.pop() {
+            let func = &module.functions[id];
+            private_bytes =
+                func.slots.values().fold(private_bytes, |sum, slot| sum.saturating_add(slot.size));
+            for inst in func.insts.values() {
+                match inst.op {
+                    Op::Call(callee) if seen.insert(inst.op) => pending.push(callee),
+                    Op::GlobalAddr(id)
+                        if module.globals[id].space == Space::Local && seen.insert(inst.op) =>
+                    {
+                        local_bytes = local_bytes.saturating_add(module.globals[id].size);
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Self { local_bytes: local_bytes as usize, private_bytes: private_bytes as usize }
+    }
+}
+
+/// The code that all variants of a kernel start from.
+pub struct Outline {
+    pub func: Function,
+    /// Whether the local size makes any difference to the kernel.
+    pub sees_groups: bool,
+    /// The offsets of the argument words that code gains from knowing.
+    pub words: Vec<u32>,
+    pub size: usize,
+    /// A guess at the instructions that one work-item runs.
+    pub work: f64,
+}
+
+impl Outline {
+    pub(super) fn new(program: &Loaded, info: &KernelInfo) -> Result<Self, LaunchError> {
+        let module = program.module();
+        let mut func =
+            scalar::flatten(module, info.entry, &program.flattened).map_err(LaunchError::new)?;
+        scalar::clean_up(&mut func, &Facts { args: &info.args, ..Facts::none(module) });
+
+        let cfg = Cfg::new(&func);
+        let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+        let insts = || cfg.order().iter().flat_map(|&block| &func[block].insts).copied();
+        let sees_groups = info.args.iter().any(|arg| arg.kind == ArgKind::Local)
+            || insts().any(|value| match func[value].op {
+                Op::Query(query) => !matches!(
+                    query,
+                    Query::WorkDim
+                        | Query::GlobalId(_)
+                        | Query::GlobalOffset(_)
+                        | Query::GlobalSize(_)
+                ),
+                Op::GlobalAddr(id) => module.globals[id].space == Space::Local,
+                op => op == Op::Barrier,
+            });
+        let weighted = |&block: &Block| {
+            func[block].insts.len() as f64 * LOOP_TRIPS.powi(loops.depth(block).min(3) as i32)
+        };
+        let work = cfg.order().iter().filter(|&&block| !func[block].cold).map(weighted).sum();
+        let (words, size) = (paying_words(&func, &cfg, info), insts().count());
+        Ok(Self { func, sees_groups, words, size, work })
+    }
+}
+
+/// The words that describe images and samplers, and the integers that decide a branch, a loop's
+/// length, a stride or a divisor.
+fn paying_words(func: &Function, cfg: &Cfg, info: &KernelInfo) -> Vec<u32> {
+    let mut words = BTreeSet::new();
+    for arg in &info.args {
+        match arg.kind {
+            ArgKind::Image(..) => words.extend(
+                (arg.offset + IMAGE_STORAGE_BYTES..arg.offset + arg.kind.block_bytes()).step_by(4),
+            ),
+            ArgKind::Sampler => words.extend([arg.offset]),
+            _ => {}
+        }
+    }
+    let mut pending: Vec<Value> = Vec::new();
+    let mut inputs = FxHashMap::<Value, Vec<Value>>::default();
+    for &block in cfg.order() {
+        pending.extend(func[block].term.operand());
+        for edge in func[block].term.edges() {
+            std::iter::zip(&func[edge.block].params, &edge.args)
+                .for_each(|(&param, &arg)| inputs.entry(param).or_default().push(arg));
+        }
+        for inst in func[block].insts.iter().map(|&value| &func[value]) {
+            match inst.op {
+                Op::PtrAdd
+                | Op::Binary(Binary::DivS | Binary::DivU | Binary::RemS | Binary::RemU) => {
+                    pending.push(inst.args[1])
+                }
+                Op::Select => pending.push(inst.args[0]),
+                _ => {}
+            }
+        }
+    }
+    let is_value = |offset: u32| {
+        let owner = info.args.iter().rfind(|arg| arg.offset <= offset);
+        owner.is_some_and(|arg| matches!(arg.kind, ArgKind::Value { .. }))
+    };
+    let mut seen = FxHashSet::default();
+    while let Some(value) = pending.pop() {
+        let inst = &func[value];
+        match inst.op {
+            _ if inst.ty.is_float() || !seen.insert(value) => {}
+            Op::Arg(offset) if is_value(offset) => {
+                words.extend((offset / 4 * 4..offset + inst.ty.bytes()).step_by(4))
+            }
+            Op::Param => pending.extend(inputs.get(&value).into_iter().flatten()),
+            // These scramble their operands, as a seed is scrambled, so knowing one gains nothing.
+            Op::Binary(Binary::Xor | Binary::Rotl) if inst.ty.is_int() => {}
+            Op::Cast(Cast::Bitcast) | Op::Load(_) => {}
+            _ => pending.extend(&inst.args),
+        }
+    }
+    words.into_iter().collect()
+}

@@ -1,0 +1,131 @@
+//! Decides when a kernel deserves new code, and what that code may rely on.
+//!
+//! Code is generated only once the launches that would gain have taken about as long as generating
+//! it will. So however sizes and arguments change, compiling stays a small share of the time.
+
+use std::sync::Arc;
+
+use super::CodegenSettings;
+use super::outline::Outline;
+use super::signature::{Key, Signature};
+use super::variant::Variant;
+
+/// The most variants that a kernel keeps. The oldest makes way.
+const MAX_VARIANTS: usize = 16;
+/// A property that has changed more often than this is expected to change again.
+const MAX_STABLE_CHANGES: u8 = 1;
+/// Exact code replaces code for the stable properties after running this many compile times.
+const EXACT_PAYBACK: f64 = 20.0;
+
+/// Guesses for a kernel that has not been timed.
+const COMPILE_NANOS: f64 = 400_000.0;
+const COMPILE_NANOS_PER_INST: f64 = 10_000.0;
+const GENERAL_NANOS_PER_INST: f64 = 0.1;
+
+/// From the least to the most specialised.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tier {
+    /// Quickly made, for any launch.
+    General,
+    /// Relies on the properties that have hardly changed between launches.
+    Stable,
+    /// Relies on every property.
+    Exact,
+}
+
+#[derive(Default)]
+pub struct History {
+    variants: Vec<Arc<Variant>>,
+    last: Signature,
+    /// How often each property has differed from the launch before.
+    changes: Vec<u8>,
+    /// The time in general code since the last compile.
+    general_nanos: f64,
+    /// The time in the launches since the signature last changed.
+    streak_nanos: f64,
+    /// The threads that the last launch had.
+    pub threads: usize,
+}
+
+impl History {
+    /// The variant to run, or the tier of the one to generate.
+    pub fn choose(
+        &self,
+        settings: &CodegenSettings,
+        outline: &Outline,
+        signature: &Signature,
+        items: f64,
+    ) -> Result<&Arc<Variant>, Tier> {
+        let admitted = self.variants.iter().filter(|variant| variant.key.admits(signature));
+        let best = admitted.min_by_key(|variant| (variant.tier == Tier::General, variant.openness));
+        if settings.general {
+            return best.ok_or(Tier::General);
+        }
+        if let Some(exact) = best.filter(|variant| variant.openness == 0) {
+            return Ok(exact);
+        }
+        let nanos = best.map_or(items * outline.work * GENERAL_NANOS_PER_INST, |variant| {
+            variant.estimate_nanos(items)
+        });
+        let timed = self.variants.iter().rfind(|variant| variant.tier != Tier::General);
+        let guess = COMPILE_NANOS + COMPILE_NANOS_PER_INST * outline.size as f64;
+        let compile_nanos = timed.map_or(guess, |variant| variant.compile_nanos);
+        let streak_nanos = if *signature == self.last { self.streak_nanos } else { 0.0 };
+        if streak_nanos + nanos > EXACT_PAYBACK * compile_nanos {
+            return Err(Tier::Exact);
+        }
+        match best {
+            Some(variant) if variant.tier != Tier::General => Ok(variant),
+            _ if settings.target.is_some() || self.general_nanos + nanos > compile_nanos => {
+                Err(Tier::Stable)
+            }
+            _ => best.ok_or(Tier::General),
+        }
+    }
+
+    fn has_changed(&self, signature: &Signature, index: usize) -> bool {
+        self.last.0.get(index).is_some_and(|&last| last != signature.0[index])
+    }
+
+    pub fn key(&self, tier: Tier, signature: &Signature) -> Key {
+        let changes = |index: usize| {
+            self.changes
+                .get(index)
+                .unwrap_or(&0)
+                .saturating_add(self.has_changed(signature, index).into())
+        };
+        signature.key(|index| match tier {
+            Tier::General => false,
+            Tier::Stable => changes(index) <= MAX_STABLE_CHANGES,
+            Tier::Exact => true,
+        })
+    }
+
+    pub fn add(&mut self, variant: Arc<Variant>) {
+        if self.variants.len() == MAX_VARIANTS {
+            // Exact variants go first, since the others stand in for them.
+            let oldest = self.variants.iter().position(|variant| variant.openness == 0);
+            self.variants.remove(oldest.unwrap_or(0));
+        }
+        self.variants.push(variant);
+        self.general_nanos = 0.0;
+    }
+
+    pub fn record(&mut self, signature: &Signature, variant: &Variant, items: f64, threads: usize) {
+        if *signature != self.last {
+            self.changes.resize(signature.0.len(), 0);
+            for index in 0..signature.0.len() {
+                self.changes[index] =
+                    self.changes[index].saturating_add(self.has_changed(signature, index).into());
+            }
+            self.last.clone_from(signature);
+            self.streak_nanos = 0.0;
+        }
+        let nanos = variant.estimate_nanos(items);
+        self.streak_nanos += nanos;
+        if variant.tier == Tier::General {
+            self.general_nanos += nanos;
+        }
+        self.threads = threads;
+    }
+}

@@ -1,0 +1,142 @@
+//! Machine code for the launches of a kernel that share some properties.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
+
+use gantry_backend::Code;
+use gantry_ir::{Function, Target};
+use gantry_passes::scalar::Effort;
+use gantry_passes::{Layout, Lowered, Request, legalize, lower_kernel};
+
+use super::outline::Outline;
+use super::signature::Key;
+use super::tiers::Tier;
+use super::{Kernel, LaunchError};
+use crate::float_mode::DefaultFloatMode;
+
+/// For turning the cost model's cycles into time.
+const NANOS_PER_CYCLE: f64 = 0.3;
+
+pub struct Variant {
+    pub key: Key,
+    pub openness: usize,
+    pub tier: Tier,
+    pub code: Code,
+    pub layout: Layout,
+    pub compile_nanos: f64,
+    /// The bits of an `f64`: the time for one work-item, as last measured.
+    nanos_per_item: AtomicU64,
+}
+
+/// Runs part of the compiler. Its constant folding gets the default floating-point mode, and a
+/// panic in it becomes an error.
+pub fn guarded<T>(work: impl FnOnce() -> Result<T, LaunchError>) -> Result<T, LaunchError> {
+    let _mode = DefaultFloatMode::enter();
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        Err(LaunchError(format!("internal compiler error: {}", crate::panic_message(&*panic))))
+    })
+}
+
+fn target(kernel: &Kernel, tier: Tier) -> Target {
+    let own_choice = if tier == Tier::General { Target::Cranelift } else { Target::best() };
+    kernel.program.settings.target.unwrap_or(own_choice)
+}
+
+/// Prints a stage if the settings ask for it. Debug builds also verify it.
+fn observe(kernel: &Kernel, stage: &str, func: &Function) {
+    dump(kernel, stage, func);
+    if cfg!(debug_assertions)
+        && let Err(error) = gantry_ir::verify(func)
+    {
+        panic!("the {stage} code of `{}` is malformed: {error}", kernel.info().name);
+    }
+}
+
+fn wants_dump(kernel: &Kernel, stage: &str) -> bool {
+    kernel.program.settings.dump.iter().any(|name| name == stage)
+}
+
+fn dump(kernel: &Kernel, stage: &str, text: impl std::fmt::Display) {
+    if wants_dump(kernel, stage) {
+        // One write, so that the dumps of two threads do not mix.
+        let dump = format!("; {stage} of {}\n{text}", kernel.info().name);
+        eprintln!("{dump}");
+    }
+}
+
+pub fn lower(
+    kernel: &Kernel,
+    outline: &Outline,
+    key: &Key,
+    tier: Tier,
+    wants_remarks: bool,
+) -> Result<Lowered, LaunchError> {
+    let request = Request {
+        target: target(kernel, tier),
+        effort: if tier == Tier::General { Effort::Quick } else { Effort::Full },
+        packets: kernel.program.settings.packets,
+        addresses: &kernel.program.addresses,
+        wants_remarks,
+        observe: &|stage, func| observe(kernel, stage, func),
+    };
+    let facts = key.facts(kernel.program.module(), kernel.info(), outline);
+    lower_kernel(outline.func.clone(), &facts, request).map_err(LaunchError::new)
+}
+
+impl Variant {
+    pub fn compile(
+        kernel: &Kernel,
+        outline: &Outline,
+        key: Key,
+        tier: Tier,
+    ) -> Result<Self, LaunchError> {
+        let start = Instant::now();
+        let (code, layout) = guarded(|| {
+            let Lowered { func, layout, remarks } =
+                lower(kernel, outline, &key, tier, wants_dump(kernel, "remarks"))?;
+            let lines =
+                remarks.iter().map(|remark| format!("{}: {}\n", remark.pos.line, remark.text));
+            dump(kernel, "remarks", lines.collect::<String>());
+            Ok((generate(kernel, &func, target(kernel, tier), tier)?, layout))
+        })?;
+        Ok(Self {
+            openness: key.openness(),
+            key,
+            tier,
+            code,
+            layout,
+            compile_nanos: start.elapsed().as_nanos() as f64,
+            nanos_per_item: AtomicU64::new(
+                (f64::from(layout.cycles_per_item) * NANOS_PER_CYCLE).to_bits(),
+            ),
+        })
+    }
+
+    pub fn estimate_nanos(&self, items: f64) -> f64 {
+        items * f64::from_bits(self.nanos_per_item.load(Ordering::Relaxed))
+    }
+
+    pub fn record_time(&self, items: f64, nanos: u64) {
+        self.nanos_per_item.store((nanos as f64 / items).to_bits(), Ordering::Relaxed);
+    }
+}
+
+fn generate(
+    kernel: &Kernel,
+    func: &Function,
+    target: Target,
+    tier: Tier,
+) -> Result<Code, LaunchError> {
+    let legal = legalize(func, target);
+    dump(kernel, "legal", &legal);
+    let effort = if tier == Tier::General {
+        gantry_backend::Effort::Quick
+    } else {
+        gantry_backend::Effort::Full
+    };
+    let code = gantry_backend::compile(&legal, target, effort, wants_dump(kernel, "asm"))
+        .map_err(LaunchError::new)?;
+    dump(kernel, "asm", code.assembly().unwrap_or_default());
+    Ok(code)
+}
