@@ -15,6 +15,7 @@
 pub mod cfg;
 pub mod dominators;
 pub mod eval;
+pub mod interpret;
 pub mod link;
 pub mod loops;
 pub mod ssa;

@@ -1,0 +1,327 @@
+//! One work-item in the interpreter: its frames, its slots, and what each instruction does.
+
+use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
+
+use super::code::{Code, Step};
+use super::memory::{Stack, describe, space_of};
+use super::{Fault, Group, Interpreter};
+use crate::eval::eval;
+use crate::{
+    AtomicOp, Binary, Block, Edge, Flags, FuncId, Function, Linkage, Mem, Op, Query, Space,
+    Terminator, Type, Value,
+};
+
+/// The deepest that calls nest. Only recursion gets there.
+const MAX_FRAMES: usize = 1 << 16;
+
+type Lanes = SmallVec<[u64; 16]>;
+
+/// On failure, says what went wrong. [`Thread::fault`] adds where.
+type Ran<T = ()> = Result<T, String>;
+
+#[derive(PartialEq)]
+pub enum Stop {
+    Barrier,
+    Returned(Vec<u64>),
+}
+
+#[derive(Clone, Copy)]
+struct Frame<'i> {
+    code: &'i Code<'i>,
+    block: Block,
+    /// How many of the block's steps have begun.
+    begun: usize,
+    first_register: usize,
+    first_slot: usize,
+}
+
+pub struct Thread<'i, 'm> {
+    interpreter: &'i Interpreter<'m>,
+    local_id: [usize; 3],
+    frames: Vec<Frame<'i>>,
+    registers: Vec<u64>,
+    stack: Stack,
+}
+
+impl<'i, 'm> Thread<'i, 'm> {
+    pub fn new(interpreter: &'i Interpreter<'m>) -> Self {
+        let (frames, registers, stack) = Default::default();
+        Self { interpreter, local_id: [0; 3], frames, registers, stack }
+    }
+
+    /// Sets a thread that is new, or has returned, at the start of a function.
+    pub fn start(&mut self, func: FuncId, local_id: [usize; 3], args: &[u64]) -> Result<(), Fault> {
+        self.local_id = local_id;
+        self.enter(func, args).map_err(|problem| self.fault(&problem, None))
+    }
+
+    pub fn resume(&mut self, group: &mut Group<'_>) -> Result<Stop, Fault> {
+        self.run(group).map_err(|problem| self.fault(&problem, Some(group)))
+    }
+
+    /// Whether both stand at one instruction, through the same calls.
+    pub fn is_level_with(&self, other: &Self) -> bool {
+        let place = |frame: &Frame<'_>| (frame.block, frame.begun);
+        self.frames.iter().map(place).eq(other.frames.iter().map(place))
+    }
+
+    pub fn fault(&self, problem: &str, group: Option<&Group<'_>>) -> Fault {
+        let mut text = problem.to_owned();
+        if let Some(group) = group {
+            let id = [0, 1, 2].map(|d| group.query(Query::GlobalId(d), self.local_id));
+            text += &format!(", in work-item {id:?}");
+        }
+        for Frame { code, block, begun, .. } in self.frames.iter().rev().take(8) {
+            text += &format!("\n  in `{}`, {block}", code.func.name);
+            if let Some(step) = code.blocks[*block][..*begun].last() {
+                text += &format!(": {:#}", code.func.display(step.value));
+            }
+        }
+        Fault(text)
+    }
+
+    fn top(&mut self) -> &mut Frame<'i> {
+        self.frames.last_mut().expect("a running thread has a frame")
+    }
+
+    fn run(&mut self, group: &mut Group<'_>) -> Ran<Stop> {
+        'frames: loop {
+            let frame = *self.top();
+            for step in &frame.code.blocks[frame.block][frame.begun..] {
+                self.top().begun += 1;
+                match step.op {
+                    Op::Barrier => return Ok(Stop::Barrier),
+                    Op::Call(callee) => {
+                        self.enter(callee, &self.read(&frame, &frame.code.func[step.value].args))?;
+                        continue 'frames;
+                    }
+                    _ => self.execute(&frame, step, group)?,
+                }
+            }
+            group.fuel = group.fuel.checked_sub(1).ok_or("the fuel ran out")?;
+            match &frame.code.func[frame.block].term {
+                Terminator::Jump(edge) => self.follow(&frame, edge),
+                Terminator::Branch(condition, [yes, no]) => {
+                    let register = frame.first_register + frame.code.registers[*condition] as usize;
+                    self.follow(&frame, if self.registers[register] != 0 { yes } else { no });
+                }
+                Terminator::Return(value) => {
+                    if let Some(result) = self.leave(&frame, *value) {
+                        return Ok(Stop::Returned(result.into_vec()));
+                    }
+                }
+            }
+        }
+    }
+
+    fn read(&self, frame: &Frame<'_>, values: &[Value]) -> Lanes {
+        frame.code.lanes(values).map(|at| self.registers[frame.first_register + at]).collect()
+    }
+
+    fn write(&mut self, frame: &Frame<'_>, values: &[Value], lanes: &[u64]) {
+        for (at, &bits) in frame.code.lanes(values).zip(lanes) {
+            self.registers[frame.first_register + at] = bits;
+        }
+    }
+
+    fn follow(&mut self, frame: &Frame<'i>, edge: &Edge) {
+        self.write(frame, &frame.code.func[edge.block].params, &self.read(frame, &edge.args));
+        *self.top() = Frame { block: edge.block, begun: 0, ..*frame };
+    }
+
+    fn enter(&mut self, func: FuncId, args: &[u64]) -> Ran {
+        let code = self.interpreter.code(func);
+        if code.func.linkage == Linkage::Import {
+            return Err(format!("`{}` is not defined", code.func.name));
+        }
+        if self.frames.len() == MAX_FRAMES {
+            return Err("calls nest too deeply".into());
+        }
+        let (first_register, first_slot) = (self.registers.len(), self.stack.objects());
+        let frame = Frame { code, block: Function::ENTRY, begun: 0, first_register, first_slot };
+        self.registers.extend_from_slice(&code.frame);
+        for slot in code.func.slots.values() {
+            self.stack.push(slot.size, self.interpreter.settings.junk);
+        }
+        self.write(&frame, code.func.params(), args);
+        self.frames.push(frame);
+        Ok(())
+    }
+
+    /// Returns to the caller, or gives the result if there is none.
+    fn leave(&mut self, frame: &Frame<'_>, value: Option<Value>) -> Option<Lanes> {
+        let result = self.read(frame, value.as_slice());
+        self.registers.truncate(frame.first_register);
+        self.stack.truncate(frame.first_slot);
+        self.frames.pop();
+        let Some(&caller) = self.frames.last() else { return Some(result) };
+        self.write(&caller, &[caller.code.blocks[caller.block][caller.begun - 1].value], &result);
+        None
+    }
+
+    fn execute(&mut self, frame: &Frame<'_>, step: &Step, group: &mut Group<'_>) -> Ran {
+        if let Op::Store(mem) | Op::Scatter(mem) = step.op {
+            return self.store_lanes(frame, step, mem, group);
+        }
+        if step.op != Op::Fence {
+            for lane in 0..usize::from(step.ty.lanes) {
+                let bits = self.compute(frame, step, lane, group)?;
+                self.registers[frame.first_register + step.result as usize + lane] = bits;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn operand(&self, frame: &Frame<'_>, step: &Step, index: usize, lane: usize) -> u64 {
+        self.registers[frame.first_register + step.args[index] as usize + lane]
+    }
+
+    /// One lane of an instruction's result.
+    #[inline]
+    fn compute(
+        &mut self,
+        frame: &Frame<'_>,
+        step: &Step,
+        lane: usize,
+        group: &mut Group<'_>,
+    ) -> Ran<u64> {
+        let arg = |index, lane| self.operand(frame, step, index, lane);
+        let width = usize::from(step.operand.lanes);
+        Ok(match step.op {
+            Op::SlotAddr(slot) => Stack::address(frame.first_slot + slot.index()),
+            Op::GlobalAddr(global) => group.memory.variables[global],
+            Op::ArgBlock => group.arg_block,
+            Op::Arg(offset) => {
+                let address = group.arg_block + u64::from(offset);
+                load(self.bytes(group, Mem::new(Space::Constant), step.ty, address)?)
+            }
+            Op::Query(query) => group.query(query, self.local_id),
+            Op::Load(mem) | Op::Gather(mem) => match self.address(frame, step, step.ty, lane) {
+                Some(address) => load(self.bytes(group, mem, step.ty, address)?),
+                None => 0,
+            },
+            Op::Atomic(op, space) => {
+                let operands: Lanes = (1..step.args.len()).map(|index| arg(index, 0)).collect();
+                let bytes = self.bytes(group, Mem::new(space), step.ty, arg(0, 0))?;
+                let old = load(bytes);
+                store(bytes, atomic_update(op, step.ty, old, &operands));
+                old
+            }
+            Op::Printf | Op::CallHost => return Err("the interpreter cannot call the host".into()),
+            Op::Splat => arg(0, 0),
+            Op::Extract(lane) => arg(0, lane.into()),
+            Op::Shuffle(list) => match frame.code.func[list][lane] {
+                Op::ANY_LANE => frame.code.frame[step.result as usize + lane],
+                from => arg(from as usize / width, from as usize % width),
+            },
+            Op::Permute => arg(0, arg(1, lane) as usize % width),
+            Op::MaskBits => (0..width).map(|lane| arg(0, lane) << lane).sum(),
+            Op::AnyLane => (0..width).any(|lane| arg(0, lane) != 0).into(),
+            op => {
+                let mut args = [0; 3];
+                let args = &mut args[..step.args.len()];
+                args.iter_mut().enumerate().for_each(|(index, bits)| *bits = arg(index, lane));
+                if !step.flags.is_empty() && self.interpreter.settings.strict {
+                    check_no_wrap(step, args)?;
+                }
+                eval(op, step.ty, step.operand, args).ok_or("the instruction is invalid")?
+            }
+        })
+    }
+
+    fn store_lanes(&mut self, frame: &Frame<'_>, step: &Step, mem: Mem, group: &mut Group<'_>) -> Ran {
+        let (func, data) = (frame.code.func, step.args.len() - 2);
+        let ty = func.ty(func[step.value].args[data]);
+        for lane in 0..usize::from(ty.lanes) {
+            if let Some(address) = self.address(frame, step, ty, lane) {
+                let bits = self.operand(frame, step, data, lane);
+                store(self.bytes(group, mem, ty, address)?, bits);
+            }
+        }
+        Ok(())
+    }
+
+    /// Where a lane of an access goes, before [`Mem::offset`], unless it is masked off.
+    fn address(&self, frame: &Frame<'_>, step: &Step, ty: Type, lane: usize) -> Option<u64> {
+        let func = frame.code.func;
+        let offset = match step.op {
+            Op::Load(_) | Op::Store(_) => lane as i64 * i64::from(ty.bytes()),
+            _ => func.ty(func[step.value].args[1]).signed(self.operand(frame, step, 1, lane)),
+        };
+        let is_on = self.operand(frame, step, step.args.len() - 1, lane) != 0;
+        is_on.then(|| self.operand(frame, step, 0, 0).wrapping_add_signed(offset))
+    }
+
+    /// The memory of one lane of an access.
+    fn bytes<'a>(
+        &'a mut self,
+        group: &'a mut Group<'_>,
+        mem: Mem,
+        ty: Type,
+        address: u64,
+    ) -> Ran<&'a mut [u8]> {
+        let (address, size) = (address.wrapping_add_signed(mem.offset.into()), ty.bytes() as usize);
+        let space = space_of(address);
+        let refuse = |why| format!("an access of {size} bytes at {} is {why}", describe(address));
+        if self.interpreter.settings.strict {
+            let promised = if mem.space == Space::Constant { Space::Global } else { mem.space };
+            if promised != Space::Generic && space.is_some_and(|space| space != promised) {
+                return Err(refuse("in the wrong address space"));
+            }
+            if mem.aligned && address as usize & (size - 1) != 0 {
+                return Err(refuse("misaligned"));
+            }
+        }
+        let bytes = match space {
+            Some(Space::Private) => self.stack.bytes(address, size),
+            _ => group.memory.bytes(address, size),
+        };
+        bytes.ok_or_else(|| refuse("out of bounds"))
+    }
+}
+
+fn load(bytes: &[u8]) -> u64 {
+    bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
+}
+
+fn store(bytes: &mut [u8], bits: u64) {
+    bytes.copy_from_slice(&bits.to_le_bytes()[..bytes.len()]);
+}
+
+/// What an atomic operation leaves in memory.
+fn atomic_update(op: AtomicOp, ty: Type, old: u64, operands: &[u64]) -> u64 {
+    let op = match op {
+        AtomicOp::Load => return old,
+        AtomicOp::Exchange => return operands[0],
+        AtomicOp::CompareExchange => return if old == operands[0] { operands[1] } else { old },
+        AtomicOp::Add => Binary::Add,
+        AtomicOp::And => Binary::And,
+        AtomicOp::Or => Binary::Or,
+        AtomicOp::Xor => Binary::Xor,
+        AtomicOp::MinS => Binary::MinS,
+        AtomicOp::MinU => Binary::MinU,
+        AtomicOp::MaxS => Binary::MaxS,
+        AtomicOp::MaxU => Binary::MaxU,
+        AtomicOp::FAdd => Binary::FAdd,
+    };
+    eval(Op::Binary(op), ty, ty, &[old, operands[0]]).expect("a binary operation")
+}
+
+fn check_no_wrap(step: &Step, args: &[u64]) -> Ran {
+    let (Op::Binary(op), &[x, y], ty) = (step.op, args, step.ty) else { return Ok(()) };
+    let fits = |read: &dyn Fn(u64) -> i128| {
+        let exact = match op {
+            Binary::Add => read(x).checked_add(read(y)),
+            Binary::Sub => read(x).checked_sub(read(y)),
+            Binary::Mul => read(x).checked_mul(read(y)),
+            Binary::Shl => read(x).checked_mul(1 << (y % u64::from(ty.bits()))),
+            _ => return true,
+        };
+        exact.is_some_and(|exact| read(exact as u64 & ty.ones()) == exact)
+    };
+    let signed = !step.flags.contains(Flags::NO_SIGNED_WRAP) || fits(&|bits| ty.signed(bits).into());
+    let unsigned = !step.flags.contains(Flags::NO_UNSIGNED_WRAP) || fits(&i128::from);
+    if signed && unsigned { Ok(()) } else { Err(format!("the result for {x:#x} and {y:#x} wraps")) }
+}
