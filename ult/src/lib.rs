@@ -3,4 +3,5 @@
 // Links the driver, whose exports cl-sys declares.
 extern crate gantry;
 
+pub mod filetest;
 pub mod fixture;

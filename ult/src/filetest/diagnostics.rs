@@ -23,7 +23,9 @@ pub fn check(log: &str, directives: &[Directive<'_>]) -> Result<()> {
         };
         match found.iter().position(fits) {
             Some(index) => _ = found.remove(index),
-            None => bail!("line {}: no {} says `{}`:\n{log}", wanted.line, wanted.key, wanted.value),
+            None => {
+                bail!("line {}: no {} says `{}`:\n{log}", wanted.line, wanted.key, wanted.value)
+            }
         }
     }
     match found.first() {

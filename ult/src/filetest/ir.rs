@@ -14,7 +14,10 @@ const KEYS: &[&str] = &["passes", "check", "check-not", "check-count", "call", "
 
 pub fn run(text: &str) -> Result<()> {
     let (text, directives) = split_directives(text, KEYS)?;
-    ensure!(directives.iter().any(|directive| directive.key != "passes"), "the test checks nothing");
+    ensure!(
+        directives.iter().any(|directive| directive.key != "passes"),
+        "the test checks nothing"
+    );
     let before: Module = text.parse()?;
     if let Some(invalid) = with_key(&directives, "invalid").next() {
         let error = verify_module(&before).err().context("the verifier accepts the code")?;
@@ -33,7 +36,8 @@ pub fn run(text: &str) -> Result<()> {
     let output = func.to_string();
     let checked = check_text(&output, &directives).and_then(|()| {
         with_key(&directives, "call").try_for_each(|call| {
-            check_call(call.value, [&before, &after], id).with_context(|| format!("line {}", call.line))
+            check_call(call.value, [&before, &after], id)
+                .with_context(|| format!("line {}", call.line))
         })
     });
     checked.with_context(|| format!("the output is:\n{output}"))
@@ -117,7 +121,8 @@ fn call(args: &str, module: &Module, id: FuncId) -> Result<(Pattern, Vec<Vec<u8>
         ensure!(given.len() == ty.lanes.into(), "`{word}` is no {ty}");
         lanes.push(given);
     }
-    let result = Interpreter::new(module, Settings::default()).call(&mut memory, id, &lanes, &[])?;
+    let result =
+        Interpreter::new(module, Settings::default()).call(&mut memory, id, &lanes, &[])?;
     let buffers = buffers.into_iter().map(|address| memory.release(address));
     Ok((result.into_iter().map(Some).collect(), buffers.collect()))
 }

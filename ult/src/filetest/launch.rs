@@ -40,13 +40,15 @@ impl Launch {
     /// Reads what follows `run:`.
     pub fn parse(text: &str, program: &KernelFixture) -> Result<Self> {
         let mut words = words(text).peekable();
-        let kernel = match (words.next_if(|w| !w.contains('=')), &program.program().module().kernels[..]) {
-            (Some(name), _) => program.kernel_info(name).map_err(|error| anyhow!(error))?,
-            (None, [only]) => only,
-            (None, _) => bail!("name the kernel to run"),
-        };
+        let kernel =
+            match (words.next_if(|w| !w.contains('=')), &program.program().module().kernels[..]) {
+                (Some(name), _) => program.kernel_info(name).map_err(|error| anyhow!(error))?,
+                (None, [only]) => only,
+                (None, _) => bail!("name the kernel to run"),
+            };
         let mut fields = words.map(field).collect::<Result<Vec<_>>>()?;
-        let mut take = |name: &str| Some(fields.remove(fields.iter().position(|f| f.name == name)?));
+        let mut take =
+            |name: &str| Some(fields.remove(fields.iter().position(|f| f.name == name)?));
 
         let mut grid = Grid::new(take("global").context("give `global=`")?.sizes()?);
         if let Some(local) = take("local") {
@@ -99,14 +101,18 @@ impl Results {
             let (arg, bytes) = found.with_context(|| format!("there is no buffer `{name}`"))?;
             let element = element.unwrap_or(arg.element);
             let wanted = element.parse(value, &mut Rng::with_seed(0))?;
-            element.compare(&element.decode(bytes), &wanted).with_context(|| format!("in `{name}`"))?;
+            element
+                .compare(&element.decode(bytes), &wanted)
+                .with_context(|| format!("in `{name}`"))?;
         }
         Ok(())
     }
 
     /// Checks that every buffer is as the same launch left it elsewhere.
     pub fn compare(&self, wanted: &Self) -> Result<()> {
-        for ((Named { name, element, .. }, found), (_, wanted)) in self.buffers().zip(wanted.buffers()) {
+        for ((Named { name, element, .. }, found), (_, wanted)) in
+            self.buffers().zip(wanted.buffers())
+        {
             if found != wanted {
                 let outcome = element.compare(&element.decode(found), &element.decode(wanted));
                 outcome.with_context(|| format!("in `{name}`"))?;

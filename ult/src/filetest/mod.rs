@@ -62,7 +62,9 @@ fn split_line(text: &str, line: u32) -> (&str, Vec<Directive<'_>>) {
     let (mut code, mut directives) = (text, Vec::new());
     while let Some((before, comment)) = code.rsplit_once("// ") {
         let is_key = |key: &str| key.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
-        let Some((key, value)) = comment.split_once(':').filter(|(key, _)| is_key(key)) else { break };
+        let Some((key, value)) = comment.split_once(':').filter(|(key, _)| is_key(key)) else {
+            break;
+        };
         directives.insert(0, Directive { line, trails_code: false, key, value: value.trim() });
         code = before;
     }

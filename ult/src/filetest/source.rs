@@ -9,8 +9,17 @@ use super::launch::{Launch, Results};
 use super::{Directive, diagnostics, split_directives, with_key};
 use crate::fixture::{Engine, KernelFixture};
 
-const KEYS: &[&str] =
-    &["options", "error", "warning", "run", "expect", "prints", "remark", "no-remark", "remarks-on"];
+const KEYS: &[&str] = &[
+    "options",
+    "error",
+    "warning",
+    "run",
+    "expect",
+    "prints",
+    "remark",
+    "no-remark",
+    "remarks-on",
+];
 
 /// A `run:` line, and the `expect:` and `prints:` lines after it.
 struct Run<'t> {
@@ -62,12 +71,19 @@ fn parse_runs<'t>(directives: &[Directive<'t>], program: &KernelFixture) -> Resu
 }
 
 /// Runs each launch in turn, comparing it with its entry in `reference` if there is one.
-fn run_all(runs: &[Run<'_>], program: &KernelFixture, reference: &[Results]) -> Result<Vec<Results>> {
+fn run_all(
+    runs: &[Run<'_>],
+    program: &KernelFixture,
+    reference: &[Results],
+) -> Result<Vec<Results>> {
     let run_one = |(index, run): (usize, &Run<'_>)| {
         let place = || format!("the run at line {}, on {}", run.line, program.engine());
         let results = run.launch.run(program).with_context(place)?;
         check_expectations(&results, &run.expectations).with_context(place)?;
-        reference.get(index).map_or(Ok(()), |wanted| results.compare(wanted)).with_context(place)?;
+        reference
+            .get(index)
+            .map_or(Ok(()), |wanted| results.compare(wanted))
+            .with_context(place)?;
         Ok(results)
     };
     runs.iter().enumerate().map(run_one).collect()
@@ -84,8 +100,13 @@ fn check_expectations(results: &Results, expectations: &[Directive<'_>]) -> Resu
     Ok(())
 }
 
-fn check_remarks(directives: &[Directive<'_>], launch: &Launch, program: &KernelFixture) -> Result<()> {
-    let claims: Vec<_> = directives.iter().filter(|d| matches!(d.key, "remark" | "no-remark")).collect();
+fn check_remarks(
+    directives: &[Directive<'_>],
+    launch: &Launch,
+    program: &KernelFixture,
+) -> Result<()> {
+    let claims: Vec<_> =
+        directives.iter().filter(|d| matches!(d.key, "remark" | "no-remark")).collect();
     if claims.is_empty() {
         return Ok(());
     }
@@ -96,18 +117,25 @@ fn check_remarks(directives: &[Directive<'_>], launch: &Launch, program: &Kernel
     for target in targets.into_iter().filter(|target| target.is_available()) {
         let remarks = launch.explain(&program.on(Engine::target(target)))?;
         for claim in &claims {
-            check_claim(claim, &remarks).with_context(|| format!("line {}, on {target}", claim.line))?;
+            check_claim(claim, &remarks)
+                .with_context(|| format!("line {}, on {target}", claim.line))?;
         }
     }
     Ok(())
 }
 
 fn check_claim(claim: &Directive<'_>, remarks: &[Remark]) -> Result<()> {
-    let in_scope = || remarks.iter().filter(|remark| !claim.trails_code || remark.pos.line == claim.line);
+    let in_scope =
+        || remarks.iter().filter(|remark| !claim.trails_code || remark.pos.line == claim.line);
     for part in claim.value.split(',').map(str::trim) {
         if in_scope().any(|remark| remark.text.contains(part)) != (claim.key == "remark") {
-            let all = remarks.iter().map(|remark| format!("\n  {}: {}", remark.pos.line, remark.text));
-            bail!("`{}: {part}` does not hold. The remarks are:{}", claim.key, all.collect::<String>());
+            let all =
+                remarks.iter().map(|remark| format!("\n  {}: {}", remark.pos.line, remark.text));
+            bail!(
+                "`{}: {part}` does not hold. The remarks are:{}",
+                claim.key,
+                all.collect::<String>()
+            );
         }
     }
     Ok(())

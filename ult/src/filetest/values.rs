@@ -38,7 +38,8 @@ impl Element {
         for word in text.trim_start_matches('[').trim_end_matches(']').split_whitespace() {
             let (item, count) = word.split_once('*').unwrap_or((word, "1"));
             for _ in 0..count.parse::<usize>().with_context(|| format!("in `{word}`"))? {
-                self.push_item(item, random, &mut pattern).with_context(|| format!("in `{word}`"))?;
+                self.push_item(item, random, &mut pattern)
+                    .with_context(|| format!("in `{word}`"))?;
             }
         }
         Ok(pattern)
@@ -76,7 +77,11 @@ impl Element {
     }
 
     fn whole(self, number: i64) -> u64 {
-        if self.ty.is_float() { float_bits(self.ty, number as f64) } else { number as u64 & self.ty.ones() }
+        if self.ty.is_float() {
+            float_bits(self.ty, number as f64)
+        } else {
+            number as u64 & self.ty.ones()
+        }
     }
 
     /// Mostly ordinary numbers, with enough extreme ones to reach rare paths.
@@ -93,7 +98,10 @@ impl Element {
 
     pub fn encode(self, pattern: &Pattern) -> Vec<u8> {
         let bytes = |bits: &Option<u64>| bits.unwrap_or(0).to_le_bytes();
-        pattern.iter().flat_map(|bits| bytes(bits).into_iter().take(self.ty.bytes() as usize)).collect()
+        pattern
+            .iter()
+            .flat_map(|bits| bytes(bits).into_iter().take(self.ty.bytes() as usize))
+            .collect()
     }
 
     pub fn decode(self, bytes: &[u8]) -> Pattern {
@@ -108,7 +116,9 @@ impl Element {
         }
         let is_nan = |bits| self.ty.is_float() && float(self.ty, bits).is_nan();
         let differs = |&index: &usize| {
-            found[index].zip(wanted[index]).is_some_and(|(x, y)| x != y && !(is_nan(x) && is_nan(y)))
+            found[index]
+                .zip(wanted[index])
+                .is_some_and(|(x, y)| x != y && !(is_nan(x) && is_nan(y)))
         };
         let wrong: Vec<usize> = (0..found.len()).filter(differs).collect();
         let Some(&first) = wrong.first() else { return Ok(()) };
