@@ -1,13 +1,54 @@
-//! The classical optimiser. It runs on item code, and again on packet code and legal code.
+//! The classical optimiser. It runs on item code, and again on packet code and legal code, so its
+//! passes take any number of lanes and respect masks.
+//!
+//! No pass changes a result, but for the payload of a NaN: every variant of a kernel must give the
+//! same bits. Each pass takes near-linear time, and repeats a bounded number of times.
+//!
+//! This file holds the order of the passes. Tests: `ult/filetests/passes/scalar/`.
 
+mod accumulate;
+mod alias;
+mod blocks;
+mod combine;
+mod dead_code;
+mod duplicate;
+mod fold;
+mod graph;
+mod hoist;
+mod induction;
 mod inline;
+mod known;
+mod loop_form;
+mod memory;
+mod reciprocal;
+mod reducible;
 mod replace;
+mod rotate;
+mod selects;
+mod sink;
+mod slots;
+mod trip_count;
+mod unroll;
+mod variance;
 
 use gantry_ir::Function;
+use gantry_ir::cfg::Cfg;
+use gantry_ir::dominators::Dominators;
 
-pub use inline::{FlattenCache, LimitError, MAX_FLAT_INSTS, flatten, splice};
+pub(crate) use alias::Aliasing;
+pub use inline::{FlattenCache, LimitError, MAX_FLAT_INSTS, compacted, flatten, splice};
+pub use loop_form::canonicalize_loops;
+pub use reducible::make_reducible;
 
+use self::fold::Stage;
+use self::graph::{Graph, Homes, is_reentered};
+use self::slots::Indexing;
 use crate::Facts;
+
+/// The most times that passes repeat because one gave another something new to work on.
+const MAX_ROUNDS: usize = 6;
+/// The most instructions that unrolling may add to one function.
+const UNROLL_BUDGET: usize = 200_000;
 
 /// How much compile time a function is worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,14 +57,194 @@ pub enum Effort {
     Full,
 }
 
-pub fn simplify(_func: &mut Function, _facts: &Facts) {}
+/// Folds, numbers values, forwards memory, and removes dead code and needless control flow.
+pub fn simplify(func: &mut Function, facts: &Facts) {
+    Optimizer::new(func, facts, Stage::Item).simplify();
+}
 
-pub fn optimize_item(_func: &mut Function, _facts: &Facts, _effort: Effort) {}
+/// As [`simplify`], but brings in no operation or type that a target may lack.
+pub fn simplify_legal(func: &mut Function, facts: &Facts) {
+    Optimizer::new(func, facts, Stage::Legal).simplify();
+}
 
-pub fn optimize_packets(_func: &mut Function, _facts: &Facts, _effort: Effort) {}
+/// Prepares item code without calls for the vectoriser.
+pub fn optimize_item(func: &mut Function, facts: &Facts, effort: Effort) {
+    let mut optimizer = Optimizer::new(func, facts, Stage::Item);
+    optimizer.expose_values(effort);
+    if optimizer.promote_slots(Indexing::Select) | optimizer.convert_branches() {
+        optimizer.fold();
+    }
+    let (aliasing, mut changed) = optimizer.forward_memory();
+    changed |= combine::combine_accesses(optimizer.func, &optimizer.cfg, &aliasing);
+    if changed {
+        optimizer.fold();
+    }
+    if optimizer.has_cycles() {
+        optimizer.improve_item_loops(effort);
+    }
+    *func = compacted(func);
+}
 
-pub fn canonicalize_loops(_func: &mut Function) {}
+/// Prepares packet code for the legaliser.
+pub fn optimize_packets(func: &mut Function, facts: &Facts, effort: Effort) {
+    let mut optimizer = Optimizer::new(func, facts, Stage::Packets);
+    optimizer.simplify();
+    let mut graph = optimizer.hoist();
+    if reciprocal::divide_by_reciprocals(optimizer.func, &graph) {
+        optimizer.refresh().fold();
+        graph = optimizer.hoist();
+    }
+    if effort == Effort::Full {
+        rotate::rotate_loops(optimizer.func, &graph, |_, _| true);
+    }
+    optimizer.refresh().fold();
+    if effort == Effort::Full {
+        let graph = Graph::new(optimizer.func);
+        sink::sink_into_branches(optimizer.func, &graph);
+    }
+    *func = compacted(func);
+}
 
-pub fn make_reducible(_func: &mut Function) {}
+/// Does the work that pays for any use of a function: before it is inlined or specialised.
+pub fn clean_up(func: &mut Function, facts: &Facts) {
+    Optimizer::new(func, facts, Stage::Item).expose_values(Effort::Quick);
+    *func = compacted(func);
+}
 
-pub fn clean_up(_func: &mut Function, _facts: &Facts) {}
+struct Optimizer<'a> {
+    func: &'a mut Function,
+    facts: &'a Facts<'a>,
+    stage: Stage,
+    /// Always describes `func` between the methods below.
+    cfg: Cfg,
+}
+
+impl<'a> Optimizer<'a> {
+    fn new(func: &'a mut Function, facts: &'a Facts<'a>, stage: Stage) -> Self {
+        Self { cfg: Cfg::new(func), func, facts, stage }
+    }
+
+    fn refresh(&mut self) -> &mut Self {
+        self.cfg = Cfg::new(self.func);
+        self
+    }
+
+    fn refresh_if(&mut self, changed: bool) -> bool {
+        if changed {
+            self.refresh();
+        }
+        changed
+    }
+
+    fn has_cycles(&self) -> bool {
+        self.cfg.order().iter().any(|&block| is_reentered(&self.cfg, block))
+    }
+
+    fn simplify(&mut self) {
+        self.fold();
+        if self.forward_memory().1 {
+            self.fold();
+        }
+    }
+
+    fn fold(&mut self) {
+        self.merge_blocks();
+        dead_code::bypass_trivial_params(self.func, &self.cfg);
+        for _ in 0..MAX_ROUNDS {
+            let dominators = Dominators::new(&self.cfg);
+            let pruned = fold::fold(self.func, &self.cfg, &dominators, self.facts, self.stage);
+            self.refresh_if(pruned);
+            dead_code::remove_dead_code(self.func, &self.cfg);
+            self.merge_blocks();
+            let threaded = blocks::thread_jumps(self.func, &self.cfg);
+            if self.refresh_if(threaded) {
+                self.merge_blocks();
+            }
+            // Folding sees neither what a back edge passes nor that a dead edge hid a dominator.
+            let bypassed = dead_code::bypass_trivial_params(self.func, &self.cfg);
+            if !(pruned || bypassed) {
+                break;
+            }
+        }
+    }
+
+    fn merge_blocks(&mut self) {
+        let merged = blocks::merge_blocks(self.func, &self.cfg);
+        self.refresh_if(merged);
+    }
+
+    /// Tells whether it replaced a load, in which case the analysis is out of date.
+    fn forward_memory(&mut self) -> (Aliasing, bool) {
+        let aliasing = Aliasing::new(self.func, &self.cfg, self.facts);
+        alias::infer_spaces(self.func, &self.cfg, &aliasing);
+        let graph = Graph::new(self.func);
+        let changed = memory::forward_memory(self.func, &graph, &aliasing);
+        (aliasing, changed)
+    }
+
+    fn promote_slots(&mut self, indexing: Indexing) -> bool {
+        slots::promote_slots(self.func, &self.cfg, indexing)
+    }
+
+    fn convert_branches(&mut self) -> bool {
+        let changed = selects::convert_branches(self.func, &self.cfg);
+        self.refresh_if(changed)
+    }
+
+    /// Promotes slots and unrolls loops, for as long as each lets the other do more.
+    fn expose_values(&mut self, effort: Effort) {
+        let mut budget = UNROLL_BUDGET;
+        self.promote_slots(Indexing::Wait);
+        self.fold();
+        for _ in 0..2 * MAX_ROUNDS {
+            let changed = self.promote_slots(Indexing::Wait)
+                || self.convert_branches()
+                || self.unroll(effort, &mut budget);
+            if !changed {
+                break;
+            }
+            self.fold();
+        }
+    }
+
+    fn unroll(&mut self, effort: Effort, budget: &mut usize) -> bool {
+        if !self.has_cycles() {
+            return false;
+        }
+        let graph = loop_form::shape_loops(self.func);
+        let changed = unroll::unroll_loops(self.func, &graph, self.facts, effort, budget);
+        self.cfg = graph.cfg;
+        self.refresh_if(changed)
+    }
+
+    /// Hoists invariants. Leaves loops in canonical form, and gives their graph.
+    fn hoist(&mut self) -> Graph {
+        let graph = loop_form::shape_loops(self.func);
+        if graph.has_loops() {
+            let aliasing = Aliasing::new(self.func, &graph.cfg, self.facts);
+            hoist::hoist_invariants(self.func, &graph, &aliasing, self.facts, self.stage);
+        }
+        self.cfg.clone_from(&graph.cfg);
+        graph
+    }
+
+    fn improve_item_loops(&mut self, effort: Effort) {
+        let mut graph = self.hoist();
+        for _ in 0..if effort == Effort::Full { MAX_ROUNDS } else { 0 } {
+            let aliasing = Aliasing::new(self.func, &graph.cfg, self.facts);
+            let homes = Homes::new(self.func, &graph.cfg);
+            let gains = |func: &Function, id| {
+                hoist::gains_from_rotation(func, &graph, &homes, &aliasing, id)
+            };
+            if !(rotate::rotate_loops(self.func, &graph, gains)
+                || accumulate::promote_accumulators(self.func, &graph, &aliasing))
+            {
+                break;
+            }
+            self.refresh().simplify();
+            graph = self.hoist();
+        }
+        induction::share_counters(self.func, &graph);
+        self.fold();
+    }
+}

@@ -1,12 +1,11 @@
 //! Replaces values without use lists: a pass records replacements, and applies them in one sweep.
 
-use cranelift_entity::SecondaryMap;
-use cranelift_entity::packed_option::PackedOption;
+use gantry_ir::ssa::Aliases;
 use gantry_ir::{Function, Value};
 
 #[derive(Default)]
 pub struct Replacements {
-    targets: SecondaryMap<Value, PackedOption<Value>>,
+    aliases: Aliases,
     any: bool,
 }
 
@@ -14,24 +13,14 @@ impl Replacements {
     pub fn insert(&mut self, old: Value, new: Value) {
         let new = self.resolve(new);
         if old != new {
-            self.targets[old] = new.into();
+            self.aliases.set(old, new);
             self.any = true;
         }
     }
 
     /// What finally stands for `value`.
     pub fn resolve(&mut self, value: Value) -> Value {
-        let Some(mut last) = self.targets[value].expand() else { return value };
-        while let Some(next) = self.targets[last].expand() {
-            last = next;
-        }
-        // Shortening the chain keeps repeated look-ups constant in time.
-        let mut link = value;
-        while let Some(next) = self.targets[link].expand() {
-            self.targets[link] = last.into();
-            link = next;
-        }
-        last
+        self.aliases.resolve(value)
     }
 
     pub fn resolve_args(&mut self, func: &mut Function, value: Value) {
@@ -48,7 +37,7 @@ impl Replacements {
         }
         for block in func.blocks.keys() {
             let mut insts = std::mem::take(&mut func[block].insts);
-            insts.retain(|&value| self.targets[value].is_none());
+            insts.retain(|&value| self.resolve(value) == value);
             for &value in &insts {
                 self.resolve_args(func, value);
             }
