@@ -1,3 +1,4 @@
 //! The unit-level tests. They form one binary, because linking the driver is the slow part.
 
 #![allow(non_snake_case)]
+mod passes;

@@ -1,0 +1,3 @@
+//! The passes, on IR.
+
+mod scalar;
