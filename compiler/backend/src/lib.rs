@@ -1,6 +1,17 @@
 //! Turns legal code into machine code and loads it.
+//!
+//! There are two lowerings. `cranelift` serves every CPU with 128-bit registers, and `wide` is a
+//! small code generator for AVX2 and AVX-512. Both are thin, since the legaliser has already
+//! expanded whatever a target lacks.
+
+mod code;
+mod cranelift;
+mod layout;
+mod wide;
 
 use gantry_ir::{Function, Target};
+
+pub use code::{Code, Entry};
 
 /// How hard to work on the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,42 +23,29 @@ pub enum Effort {
 
 /// Why there is no code.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(String);
-
-/// A compiled function. It ignores the arguments for which it has no parameter.
-pub type Entry = unsafe extern "C" fn(u64, u64, u64, u64);
-
-/// Loaded machine code, which is freed on drop.
-pub struct Code {
-    entry: Entry,
-    frame_bytes: usize,
-    assembly: Option<String>,
-}
-
-impl Code {
-    /// Valid for as long as `self` lives. It expects the default floating-point mode.
-    pub fn entry(&self) -> Entry {
-        self.entry
-    }
-
-    /// The most stack that a call uses, apart from the host functions that it calls.
-    pub fn frame_bytes(&self) -> usize {
-        self.frame_bytes
-    }
-
-    /// The code as text, if [`compile`] was asked for it.
-    pub fn assembly(&self) -> Option<&str> {
-        self.assembly.as_deref()
-    }
+pub enum Error {
+    #[error("this CPU cannot run {0} code")]
+    Unavailable(Target),
+    #[error("Cranelift does not support this CPU: {0}")]
+    Host(&'static str),
+    #[error("cannot generate or load code: {0}")]
+    Module(#[from] Box<cranelift_module::ModuleError>),
+    #[error("cannot allocate registers: {0}")]
+    Registers(#[from] regalloc2::RegAllocError),
+    #[error("cannot encode an instruction: {0}")]
+    Encoding(#[from] iced_x86::IcedError),
 }
 
 /// Compiles `func`, which is legal code for `target`.
 pub fn compile(
-    _func: &Function,
+    func: &Function,
     target: Target,
-    _effort: Effort,
-    _want_assembly: bool,
+    effort: Effort,
+    want_assembly: bool,
 ) -> Result<Code, Error> {
-    Err(Error(format!("{target} has no lowering yet")))
+    match target {
+        _ if !target.is_available() => Err(Error::Unavailable(target)),
+        Target::Cranelift => cranelift::compile(func, effort, want_assembly),
+        Target::Avx2 | Target::Avx512 => wide::compile(func, target, effort, want_assembly),
+    }
 }

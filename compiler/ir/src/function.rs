@@ -325,6 +325,14 @@ impl Function {
         }
     }
 
+    /// The bits in one lane of `value`, if it is a constant that has a definite value.
+    pub fn constant_lane(&self, value: Value, lane: usize) -> Option<u64> {
+        match self[value].op {
+            Op::Lanes(list) => Some(self[list][lane]),
+            _ => self.as_const(value),
+        }
+    }
+
     /// As [`Self::as_const`], read as a signed integer.
     pub fn as_signed(&self, value: Value) -> Option<i64> {
         self.as_const(value).map(|bits| self.ty(value).signed(bits))

@@ -66,4 +66,9 @@ impl Target {
     pub const fn has_mask_registers(self) -> bool {
         matches!(self, Self::Avx512)
     }
+
+    /// Whether one instruction counts the set bits of each lane.
+    pub fn has_packet_popcount(self) -> bool {
+        self == Self::Avx512 && x86_has!("avx512vpopcntdq")
+    }
 }

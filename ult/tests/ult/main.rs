@@ -1,4 +1,5 @@
 //! The unit-level tests. They form one binary, because linking the driver is the slow part.
 
 #![allow(non_snake_case)]
+mod backend;
 mod passes;
