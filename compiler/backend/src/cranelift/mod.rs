@@ -9,7 +9,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_module::Module;
 use gantry_ir::Function;
 
-use host::jit_builder;
+pub use host::jit_builder;
 
 use crate::{Code, Effort, Error};
 

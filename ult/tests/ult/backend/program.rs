@@ -16,7 +16,7 @@ pub const STORABLE: [Type; 6] = [Type::I8, Type::I16, Type::I32, Type::I64, Type
 const SLOT_BYTES: usize = 128;
 
 pub fn targets() -> impl Iterator<Item = Target> {
-    Target::ALL.into_iter().filter(|target| target.is_available() && *target == Target::Cranelift)
+    Target::ALL.into_iter().filter(|target| target.is_available())
 }
 
 /// Each target with scalars, and with packets.
