@@ -158,6 +158,15 @@ impl Aliasing {
         }
     }
 
+    /// Whether two instructions of one block that access memory may touch the same byte.
+    pub fn may_conflict(&self, func: &Function, a: Value, b: Value) -> bool {
+        use Effect::{Reads, Writes};
+        match (self.effect(func, a), self.effect(func, b)) {
+            (Reads(a) | Writes(a), Reads(b) | Writes(b)) => self.may_overlap(a, b),
+            _ => true,
+        }
+    }
+
     /// Whether two accesses, of which one writes, may touch the same byte. Spans with the same
     /// base must come from the same evaluation of that base.
     pub fn may_overlap(&self, a: Location, b: Location) -> bool {

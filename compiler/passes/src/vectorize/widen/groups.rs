@@ -3,12 +3,11 @@
 //!
 //! A group's loads all happen at the first of them, and its stores at the last.
 
-use gantry_ir::{Function, Mem, Op, Space, Value};
+use gantry_ir::{Function, Mem, Op, Value};
 use rustc_hash::FxHashMap;
 
 use super::Widener;
 use super::access::Pattern;
-use crate::Facts;
 
 /// The most accesses that a group moves past, and the most groups that are open at once.
 const MAX_PENDING: usize = 64;
@@ -21,7 +20,7 @@ struct Group {
 
 /// For the access at which a group is emitted, its members; for the other members, nothing.
 pub fn find(w: &Widener) -> FxHashMap<Value, Vec<Value>> {
-    let (func, facts) = (w.func, w.context.facts);
+    let func = w.func;
     let (mut open, mut closed) = (Vec::<Group>::new(), Vec::<Group>::new());
     for &value in &func[w.block].insts {
         let op = func[value].op;
@@ -31,8 +30,9 @@ pub fn find(w: &Widener) -> FxHashMap<Value, Vec<Value>> {
             }
             continue;
         }
-        let conflicts =
-            |others: &[Value]| others.iter().any(|&other| may_overlap(func, facts, value, other));
+        let conflicts = |others: &[Value]| {
+            others.iter().any(|&other| w.aliasing.may_conflict(func, value, other))
+        };
         closed.extend(open.extract_if(.., |group| {
             (is_store(func, group.members[0]) && conflicts(&group.members))
                 || group.passed.len() > MAX_PENDING
@@ -105,25 +105,4 @@ fn fits(w: &Widener, group: &Group, access: Value) -> bool {
         && is_store(func, first) == is_store(func, access)
         && size == first_size
         && group.members.iter().all(is_near)
-}
-
-/// Whether one work-item's two accesses may touch the same byte.
-fn may_overlap(func: &Function, facts: &Facts, a: Value, b: Value) -> bool {
-    let ((a_mem, a_size), (b_mem, b_size)) = (describe(func, a), describe(func, b));
-    let (a, b) = (func[a].args[0], func[b].args[0]);
-    if a == b {
-        return (1 - b_size..a_size).contains(&(i64::from(b_mem.offset) - i64::from(a_mem.offset)));
-    }
-    if a_mem.space != b_mem.space && a_mem.space != Space::Generic && b_mem.space != Space::Generic
-    {
-        return false;
-    }
-    let root = |address: Value| {
-        func[if func[address].op == Op::PtrNear { func[address].args[0] } else { address }].op
-    };
-    match (root(a), root(b)) {
-        (Op::Arg(a), Op::Arg(b)) => a == b || !facts.disjoint_buffers,
-        (Op::GlobalAddr(a), Op::GlobalAddr(b)) => a == b,
-        _ => true,
-    }
 }

@@ -24,6 +24,7 @@ use super::linearize::Linear;
 use super::shape::Shape;
 use super::{Analysed, Gang, Remark};
 use crate::Facts;
+use crate::scalar::Aliasing;
 
 /// What widening needs to know besides the function, and where it reports.
 pub struct Context<'a> {
@@ -48,6 +49,7 @@ struct Mask {
 struct Widener<'a, 'c> {
     func: &'a Function,
     flow: &'a Flow,
+    aliasing: Aliasing,
     shapes: &'a Shapes,
     linear: &'a Linear,
     gang: Gang,
@@ -75,6 +77,7 @@ pub fn widen(source: &Analysed, context: &mut Context) -> Function {
     let mut widener = Widener {
         func,
         flow,
+        aliasing: Aliasing::new(func, &flow.cfg, context.facts),
         shapes,
         linear: &linear,
         gang,
