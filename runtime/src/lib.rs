@@ -1,0 +1,42 @@
+//! Gantry's runtime: devices, memory, programs, and the queues that run commands on them.
+//!
+//! Nothing here knows of handles or error codes; those belong to the C boundary. A [`Queue`] takes
+//! [`Work`], orders it by [`Event`]s, and runs it on a pool of workers or on a host thread that
+//! would otherwise wait for it.
+
+mod context;
+mod device;
+mod event;
+mod host;
+mod kernel;
+mod memory;
+mod program;
+mod queue;
+mod schedule;
+mod settings;
+mod work;
+
+pub use context::{Context, Destructors, ErrorListener};
+pub use device::Device;
+pub use event::{Event, Failure, Milestone, Status, Timestamps};
+pub use gantry_compiler as compiler;
+pub use host::machine::{Domain, Machine};
+pub use host::{clock_nanos, clock_resolution_nanos};
+pub use kernel::{Argument, ArgumentError, Kernel, KernelError};
+pub use memory::{BASE_ALIGNMENT, Extent, Layout, Memory, OutOfMemory, View};
+pub use program::{Build, BuildError, BuildStatus, Program, Recipe, Source};
+pub use queue::{Queue, QueueMode, Submission, WaitList};
+pub use settings::log_error;
+pub use work::Work;
+
+/// The text of a caught panic.
+pub fn panic_text(payload: &(dyn std::any::Any + Send)) -> &str {
+    let formatted = payload.downcast_ref::<String>().map(String::as_str);
+    formatted.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message")
+}
+
+/// Runs `body`, turning a panic into a message.
+fn contain_panic<T>(body: impl FnOnce() -> T) -> Result<T, String> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(body))
+        .map_err(|payload| format!("internal error: {}", panic_text(&*payload)))
+}

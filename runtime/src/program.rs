@@ -1,0 +1,250 @@
+//! Programs, and the state of their builds on each device.
+
+use std::sync::Arc;
+
+use gantry_compiler::{self as compiler, Executable, Header, Options, Outcome, ProgramKind, Stage};
+use parking_lot::Mutex;
+
+use crate::Context;
+use crate::host::{fork, thread};
+use crate::settings::SETTINGS;
+
+/// Source text, which need not be UTF-8.
+pub type Source = Arc<[u8]>;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum BuildStatus {
+    #[default]
+    None,
+    InProgress,
+    Succeeded,
+    Failed,
+}
+
+/// What a program is on one device.
+#[derive(Clone, Default)]
+pub struct Build {
+    pub status: BuildStatus,
+    pub options: Arc<[u8]>,
+    pub log: Arc<str>,
+    pub binary: Option<compiler::Program>,
+    pub executable: Option<Arc<Executable>>,
+}
+
+/// What a build makes, and from what.
+pub enum Recipe {
+    /// An executable, from the program's source or binary.
+    Build,
+    /// An object, from the program's source and these named headers.
+    Compile { headers: Vec<(Vec<u8>, Source)> },
+    /// A library or an executable, from these inputs for each device that is built for.
+    Link { inputs: Vec<Vec<compiler::Program>> },
+}
+
+impl Recipe {
+    pub fn stage(&self) -> Stage {
+        match self {
+            Self::Build => Stage::Build,
+            Self::Compile { .. } => Stage::Compile,
+            Self::Link { .. } => Stage::Link,
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum BuildError {
+    #[error("{0}")]
+    Options(String),
+    #[error("an earlier build of the program has not finished")]
+    InProgress,
+    #[error("the program still has kernels")]
+    HasKernels,
+    /// Holds the log.
+    #[error("{0}")]
+    Failed(Arc<str>),
+    #[error("cannot start a thread for the build: {0}")]
+    NoThread(std::io::Error),
+}
+
+/// Devices are known by their index in the program's list.
+pub struct Program {
+    source: Option<Source>,
+    pub(crate) state: Mutex<State>,
+    _context: Arc<Context>,
+}
+
+pub(crate) struct State {
+    pub builds: Vec<Build>,
+    pub kernels: usize,
+}
+
+/// A build that has been accepted.
+struct Order {
+    program: Arc<Program>,
+    devices: Vec<usize>,
+    recipe: Recipe,
+    options: Options,
+}
+
+impl Program {
+    /// A program without source is the target of a link.
+    pub fn new(context: Arc<Context>, devices: usize, source: Option<Source>) -> Arc<Self> {
+        let state = State { builds: vec![Build::default(); devices], kernels: 0 };
+        Arc::new(Self { source, state: Mutex::new(state), _context: context })
+    }
+
+    /// A program with a binary for each device.
+    pub fn with_binaries(context: Arc<Context>, binaries: Vec<compiler::Program>) -> Arc<Self> {
+        let program = Self::new(context, binaries.len(), None);
+        for (build, binary) in program.state.lock().builds.iter_mut().zip(binaries) {
+            build.binary = Some(binary);
+        }
+        program
+    }
+
+    /// Opens a binary, or says why it is not one.
+    pub fn open_binary(bytes: &[u8]) -> Result<compiler::Program, String> {
+        thread::with_room(|| compiler::Program::from_binary(bytes))?.map_err(|why| why.to_string())
+    }
+
+    pub fn source(&self) -> Option<&Source> {
+        self.source.as_ref()
+    }
+
+    pub fn build_on(&self, device: usize) -> Build {
+        self.state.lock().builds[device].clone()
+    }
+
+    /// The executable of the first device that has one.
+    pub fn executable(&self) -> Option<Arc<Executable>> {
+        self.state.lock().builds.iter().find_map(|build| build.executable.clone())
+    }
+
+    /// Builds for `devices`. Given `done`, the build goes on in the background and then calls it.
+    pub fn build(
+        self: &Arc<Self>,
+        devices: Vec<usize>,
+        recipe: Recipe,
+        option_text: &[u8],
+        done: Option<impl FnOnce() + Send + 'static>,
+    ) -> Result<(), BuildError> {
+        let options = self.accept(&devices, &recipe, option_text)?;
+        let order = Order { program: self.clone(), devices: devices.clone(), recipe, options };
+        let Some(done) = done else { return order.fulfil() };
+        let spawned = thread::spawn(move || {
+            // The application learns of failure from the status and the log.
+            let _ = fork::excluded(|| order.fulfil());
+            done();
+        });
+        spawned.map_err(|error| {
+            self.fail(&mut self.state.lock(), &devices, &error.to_string());
+            BuildError::NoThread(error)
+        })
+    }
+
+    /// Checks that a build may start, and marks it as in progress.
+    fn accept(
+        &self,
+        devices: &[usize],
+        recipe: &Recipe,
+        option_text: &[u8],
+    ) -> Result<Options, BuildError> {
+        let options = Options::parse(option_text, recipe.stage()).map_err(|why| why.to_string());
+
+        let mut state = self.state.lock();
+        let mut builds = devices.iter().map(|&device| &state.builds[device]);
+        if builds.any(|build| build.status == BuildStatus::InProgress) {
+            return Err(BuildError::InProgress);
+        }
+        if state.kernels > 0 {
+            return Err(BuildError::HasKernels);
+        }
+        for &device in devices {
+            let build = &mut state.builds[device];
+            *build = Build {
+                status: BuildStatus::InProgress,
+                options: option_text.into(),
+                binary: build.binary.take().filter(|_| self.source.is_none()),
+                ..Build::default()
+            };
+        }
+        options.map_err(|why| {
+            self.fail(&mut state, devices, &why);
+            BuildError::Options(why)
+        })
+    }
+
+    fn fail(&self, state: &mut State, devices: &[usize], why: &str) {
+        for &device in devices {
+            state.builds[device].status = BuildStatus::Failed;
+            state.builds[device].log = format!("error: {why}\n").into();
+        }
+    }
+}
+
+impl Order {
+    fn fulfil(self) -> Result<(), BuildError> {
+        let built = thread::with_room(|| self.make_builds());
+        let mut state = self.program.state.lock();
+        match built {
+            Ok(builds) => {
+                for (&device, build) in self.devices.iter().zip(builds) {
+                    state.builds[device] = build;
+                }
+            }
+            Err(why) => self.program.fail(&mut state, &self.devices, &why),
+        }
+        let mut builds = self.devices.iter().map(|&device| &state.builds[device]);
+        match builds.find(|build| build.status == BuildStatus::Failed) {
+            Some(failed) => Err(BuildError::Failed(failed.log.clone())),
+            None => Ok(()),
+        }
+    }
+
+    fn make_builds(&self) -> Vec<Build> {
+        // Source gives the same result for every device.
+        let from_source = self.program.source.as_ref().map(|source| self.translate(source));
+        let builds = self.devices.iter().enumerate().map(|(position, &device)| {
+            let build = self.program.build_on(device);
+            let Outcome { log, program } = match (&from_source, &self.recipe, &build.binary) {
+                (Some(outcome), ..) => {
+                    Outcome { log: outcome.log.clone(), program: outcome.program.clone() }
+                }
+                (_, Recipe::Link { inputs }, _) => compiler::link(&inputs[position], &self.options),
+                (.., Some(binary)) if binary.kind() == ProgramKind::Executable => {
+                    Outcome { log: String::new(), program: Some(binary.clone()) }
+                }
+                (.., binary) => compiler::link(binary.as_slice(), &self.options),
+            };
+            load(build, log, program)
+        });
+        builds.collect()
+    }
+
+    fn translate(&self, source: &[u8]) -> Outcome {
+        let Recipe::Compile { headers } = &self.recipe else {
+            return compiler::build(source, &self.options);
+        };
+        let headers: Vec<_> = headers.iter().map(|(name, text)| Header { name, text }).collect();
+        compiler::compile(source, &headers, &self.options)
+    }
+}
+
+/// Completes `build` with the compiler's result. Each device gets variables of its own.
+fn load(build: Build, mut log: String, binary: Option<compiler::Program>) -> Build {
+    let Some(binary) = binary else {
+        return Build { status: BuildStatus::Failed, log: log.into(), ..build };
+    };
+    let executable = (binary.kind() == ProgramKind::Executable)
+        .then(|| Executable::new(binary.clone(), SETTINGS.codegen.clone()).map(Arc::new));
+    match executable.transpose() {
+        Ok(executable) => {
+            let status = BuildStatus::Succeeded;
+            Build { status, log: log.into(), binary: Some(binary), executable, ..build }
+        }
+        Err(why) => {
+            log += &format!("error: {why}\n");
+            load(build, log, None)
+        }
+    }
+}
