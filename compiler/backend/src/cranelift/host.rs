@@ -30,7 +30,7 @@ fn host_isa(effort: Effort) -> Result<OwnedTargetIsa, &'static str> {
         // The code is already optimised and in a chosen order, which the mid-end would undo.
         ("opt_level", "none"),
         ("regalloc_algorithm", allocator),
-        ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
+        ("enable_verifier", "false"),
         ("enable_probestack", "true"),
         ("probestack_strategy", "inline"),
         ("unwind_info", "false"),

@@ -72,26 +72,25 @@ impl Expander<'_> {
         stores.reduce(|_, last| last).expect("a packet has lanes")
     }
 
-    /// Gathers the aligned word around each element, which cannot reach into another page.
+    /// Gathers a word around each element. It is the aligned one if the element fits in that, and
+    /// otherwise ends with the element, so it never reaches into a page that the element does not.
     fn gather_narrow(&mut self, mem: Mem, ty: Type, args: &[Value]) -> Value {
         debug_assert!(is_narrow(ty));
-        if ty.bytes() == 2 && !mem.aligned {
-            let bytes = Type::I8.with_lanes(ty.lanes);
-            let [low, high] =
-                [0, 1].map(|i| self.gather_narrow(mem.at(mem.offset + i), bytes, args));
-            let high = self.binary(Shl, high, 8);
-            return self.binary(Or, low, high);
-        }
         let (offsets, mask) = (args[1], args[2]);
         let start = self.binary(Add, args[0], i64::from(mem.offset));
         let (base, skew) = (self.binary(And, start, !3), self.binary(And, start, 3));
         let skew = self.cast(Cast::Trunc, self.ty(offsets), skew);
         let skew = self.emit(Op::Splat, self.ty(offsets), &[skew]);
         let offsets = self.binary(Add, offsets, skew);
-        let word_offsets = self.binary(And, offsets, !3);
+        let short_offsets = self.cast(Cast::Trunc, Type::I32, offsets);
+        let mut lead = self.binary(And, short_offsets, 3);
+        if ty.bytes() == 2 {
+            lead = self.binary(MinU, lead, 2);
+        }
+        let back = self.cast(Cast::Zext, self.ty(offsets), lead);
+        let word_offsets = self.binary(Sub, offsets, back);
         let words = self.emit(Op::Gather(mem.at(0)), promoted(ty), &[base, word_offsets, mask]);
-        let offsets = self.cast(Cast::Trunc, Type::I32, offsets);
-        let position = self.binary(Shl, offsets, 3);
+        let position = self.binary(Shl, lead, 3);
         let elements = self.binary(ShrU, words, position);
         self.binary(And, elements, ty.ones() as i64)
     }

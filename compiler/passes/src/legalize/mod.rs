@@ -22,32 +22,17 @@ mod memory;
 mod narrow;
 mod split;
 
+use gantry_ir::cfg::Cfg;
 use gantry_ir::{Function, Target};
+
+use crate::scalar::remove_dead_code;
 
 /// Gives the legal code for `target` that does what `func`, which is packet code, does.
 pub fn legalize(func: &Function, target: Target) -> Function {
     let mut func = func.clone();
     expand::expand_operations(&mut func, target);
     split::split_wide_packets(&mut func, target);
-    remove_dead_code(&mut func);
+    let cfg = Cfg::new(&func);
+    remove_dead_code(&mut func, &cfg);
     func
-}
-
-fn remove_dead_code(func: &mut Function) {
-    let cfg = gantry_ir::cfg::Cfg::new(func);
-    let mut used = cranelift_entity::EntitySet::new();
-    for &block in cfg.order() {
-        used.extend(func[block].term.uses());
-    }
-    for &block in cfg.order().iter().rev() {
-        let mut insts = std::mem::take(&mut func[block].insts);
-        for &value in insts.iter().rev() {
-            if func[value].op.has_effect() || used.contains(value) {
-                used.insert(value);
-                used.extend(func[value].args.iter().copied());
-            }
-        }
-        insts.retain(|&value| used.contains(value));
-        func[block].insts = insts;
-    }
 }

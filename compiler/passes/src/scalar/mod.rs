@@ -36,6 +36,7 @@ use gantry_ir::cfg::Cfg;
 use gantry_ir::dominators::Dominators;
 
 pub(crate) use alias::Aliasing;
+pub(crate) use dead_code::remove_dead_code;
 pub use inline::{FlattenCache, LimitError, MAX_FLAT_INSTS, compacted, flatten, splice};
 pub use loop_form::canonicalize_loops;
 pub use reducible::make_reducible;

@@ -26,6 +26,7 @@ pub fn widths() -> impl Iterator<Item = (Target, u8)> {
 
 pub fn compile(func: &Function, target: Target, effort: Effort) -> Code {
     let legal = gantry_passes::legalize(func, target);
+    gantry_ir::verify(&legal).expect("legal code is well formed");
     gantry_backend::compile(&legal, target, effort, true).expect("legal code compiles")
 }
 
