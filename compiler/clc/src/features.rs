@@ -29,6 +29,8 @@ pub const EXTENSIONS: &[Capability] = &[
     extension("cl_ext_float_atomics"),
     extension("cl_khr_3d_image_writes"),
     extension("cl_khr_depth_images"),
+    extension("cl_khr_image2d_from_buffer"),
+    extension("cl_khr_srgb_image_writes"),
 ];
 
 /// The answer to `CL_DEVICE_OPENCL_C_FEATURES`. Each is a macro from OpenCL C 2.0 on.

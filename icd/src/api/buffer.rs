@@ -1,10 +1,10 @@
 //! Creating buffers and sub-buffers.
 
-use runtime::{BASE_ALIGNMENT, Layout, Memory};
+use runtime::{BASE_ALIGNMENT, Layout};
 
 use super::prelude::*;
 use super::{
-    MemKind, check_host_pointer, check_mem_flags, host_view, linear_layout, parse_mem_properties,
+    MemKind, check_host_pointer, check_mem_flags, linear_layout, parse_mem_properties,
 };
 
 #[unsafe(no_mangle)]
@@ -62,24 +62,9 @@ unsafe fn create_buffer(
         ensure!(size <= room, CL_INVALID_BUFFER_SIZE, "the SVM allocation has only {room} bytes");
     }
 
-    let memory = if flags & CL_MEM_USE_HOST_PTR != 0 {
-        // SAFETY: the caller's promise.
-        unsafe { Memory::borrow(&context.core, address, size) }
-    } else {
-        Memory::allocate(&context.core, size)?
-    };
-    let flags = if flags == 0 { CL_MEM_READ_WRITE } else { flags };
-    let buffer = Mem { properties, ..Mem::new(context, memory, MemKind::Buffer, flags) };
-    if flags & CL_MEM_COPY_HOST_PTR != 0 {
-        let whole = Layout::linear(0..size);
-        // SAFETY: the caller's promise.
-        let source = unsafe { host_view(host_ptr, whole) }?;
-        buffer
-            .view(whole)?
-            .copy_from(source)
-            .map_err(|why| error!(CL_OUT_OF_RESOURCES, "{why}"))?;
-    }
-    Ok(buffer)
+    // SAFETY: the caller's promise.
+    let buffer = unsafe { Mem::with_own_memory(context, MemKind::Buffer, flags, size, Layout::linear(0..size), host_ptr) }?;
+    Ok(Mem { properties, ..buffer })
 }
 
 #[unsafe(no_mangle)]

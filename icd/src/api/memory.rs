@@ -1,9 +1,9 @@
 //! What buffers and images have in common: flags, counts, queries and migration.
 
-use runtime::{Layout, Memory, View, Work};
+use runtime::{Image, Layout, Memory, View, Work};
 
 use super::prelude::*;
-use super::{Mappings, ObjectCallback, add_destructor};
+use super::{Mappings, ObjectCallback, add_destructor, host_view, object_type};
 
 pub const KERNEL_ACCESS: cl_mem_flags = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
 pub const HOST_ACCESS: cl_mem_flags =
@@ -25,6 +25,7 @@ pub struct Mem {
 
 pub enum MemKind {
     Buffer,
+    Image(Image),
 }
 
 kind!(Mem, "memory object", CL_INVALID_MEM_OBJECT, |mem| Some(&mem.context));
@@ -45,6 +46,27 @@ impl Mem {
             properties: Vec::new(),
             mappings: Mappings::default(),
         }
+    }
+
+    /// An object of `size` bytes that has no parent. `contents` is what it takes from a host
+    /// pointer that it is to copy.
+    ///
+    /// # Safety
+    /// `host_ptr` addresses those bytes, for as long as the flags need them.
+    pub unsafe fn with_own_memory(context: &Object<Context>, kind: MemKind, flags: cl_mem_flags, size: usize, contents: Layout, host_ptr: Address) -> ApiResult<Self> {
+        let memory = if flags & CL_MEM_USE_HOST_PTR != 0 {
+            // SAFETY: the caller's promise.
+            unsafe { Memory::borrow(&context.core, host_ptr.get(), size) }
+        } else {
+            Memory::allocate(&context.core, size)?
+        };
+        let mem = Self::new(context, memory, kind, if flags == 0 { CL_MEM_READ_WRITE } else { flags });
+        if flags & CL_MEM_COPY_HOST_PTR != 0 {
+            // SAFETY: the caller's promise.
+            let source = unsafe { host_view(host_ptr, contents) }?;
+            mem.view(contents)?.copy_from(source).map_err(|why| error!(CL_OUT_OF_RESOURCES, "{why}"))?;
+        }
+        Ok(mem)
     }
 
     pub fn is_buffer(&self) -> bool {
@@ -198,6 +220,7 @@ fn mem_info(mem: &Object<Mem>, name: cl_mem_info, sink: InfoSink<'_>) -> ApiResu
     match name {
         CL_MEM_TYPE => sink.value::<cl_mem_object_type>(match mem.kind {
             MemKind::Buffer => CL_MEM_OBJECT_BUFFER,
+MemKind::Image(image) => object_type(image.shape()),
         }),
         CL_MEM_FLAGS => sink.value::<cl_mem_flags>(mem.flags),
         CL_MEM_SIZE => sink.value::<usize>(mem.memory.size()),

@@ -2,4 +2,5 @@
 
 #![allow(non_snake_case)]
 mod backend;
+mod builtins;
 mod passes;
