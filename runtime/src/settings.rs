@@ -34,7 +34,8 @@ fn parse_log(text: &str) -> Result<bool, String> {
 }
 
 fn parse_target(text: &str) -> Result<Target, String> {
-    let target: Target = text.parse()?;
+    let target: Target =
+        text.parse().map_err(|_| "it is not cranelift, avx2 or avx512".to_owned())?;
     if target.is_available() { Ok(target) } else { Err(format!("this CPU cannot run {text}")) }
 }
 
