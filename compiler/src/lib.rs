@@ -9,6 +9,7 @@ mod kernel;
 mod printf;
 mod program;
 
+pub use float_mode::DefaultFloatMode;
 pub use gantry_clc::{Capability, EXTENSIONS, FEATURES, supports};
 pub use gantry_ir::{
     Access, ArgInfo, ArgKind, ImageDim, ImageType, KernelInfo, Space, Target, TypeQualifiers,

@@ -129,6 +129,11 @@ fn join(kind: ProgramKind, modules: Vec<Module>) -> Result<Module, Vec<LinkError
 /// Runs a job on a thread of its own. The host's thread may have a small stack, and a fault in the
 /// compiler is to fail the build, not the host.
 fn isolated(job: impl FnOnce() -> Outcome + Send) -> Outcome {
+    let job = || {
+        // A new thread inherits the host's mode, which must not reach constant folding.
+        let _mode = crate::DefaultFloatMode::enter();
+        job()
+    };
     let thread = std::thread::Builder::new().name("gantry-build".into()).stack_size(STACK_BYTES);
     std::thread::scope(|scope| match thread.spawn_scoped(scope, job) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| {

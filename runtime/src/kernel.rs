@@ -263,21 +263,19 @@ impl Dispatch {
             return Err(Setback::NeedsWorker);
         }
         let describe = |why| format!("kernel {:?}: {why}", self.code.info().name);
-        thread::with_default_float_mode(|| {
-            let launch = self.code.prepare(&self.range, self.block_bytes(), crew.size());
-            let launch = launch.map_err(describe)?;
-            let load = Load { units: launch.units(), nanos, stack_bytes: launch.stack_bytes() };
-            if !load.fits_this_stack() {
-                return Err(Setback::NeedsWorker);
-            }
-            begin();
-            let result = crew.run(load, &|units| run_units(&launch, units).map_err(describe));
-            let printed = launch.finish();
-            if !printed.is_empty() {
-                write_stdout(&printed);
-            }
-            Ok(result?)
-        })
+        let launch = self.code.prepare(&self.range, self.block_bytes(), crew.size());
+        let launch = launch.map_err(describe)?;
+        let load = Load { units: launch.units(), nanos, stack_bytes: launch.stack_bytes() };
+        if !load.fits_this_stack() {
+            return Err(Setback::NeedsWorker);
+        }
+        begin();
+        let result = crew.run(load, &|units| run_units(&launch, units).map_err(describe));
+        let printed = launch.finish();
+        if !printed.is_empty() {
+            write_stdout(&printed);
+        }
+        Ok(result?)
     }
 }
 

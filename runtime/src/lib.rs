@@ -31,14 +31,8 @@ pub use queue::{Queue, QueueMode, Submission, WaitList};
 pub use settings::log_error;
 pub use work::Work;
 
-/// The text of a caught panic.
-pub fn panic_text(payload: &(dyn std::any::Any + Send)) -> &str {
-    let formatted = payload.downcast_ref::<String>().map(String::as_str);
-    formatted.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message")
-}
-
 /// Runs `body`, turning a panic into a message.
 fn contain_panic<T>(body: impl FnOnce() -> T) -> Result<T, String> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(body))
-        .map_err(|payload| format!("internal error: {}", panic_text(&*payload)))
+        .map_err(|payload| format!("internal error: {}", compiler::panic_message(&*payload)))
 }

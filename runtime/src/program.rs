@@ -102,11 +102,6 @@ impl Program {
         program
     }
 
-    /// Opens a binary, or says why it is not one.
-    pub fn open_binary(bytes: &[u8]) -> Result<compiler::Program, String> {
-        thread::with_room(|| compiler::Program::from_binary(bytes))?.map_err(|why| why.to_string())
-    }
-
     pub fn source(&self) -> Option<&Source> {
         self.source.as_ref()
     }
@@ -184,7 +179,7 @@ impl Program {
 
 impl Order {
     fn fulfil(self) -> Result<(), BuildError> {
-        let built = thread::with_room(|| self.make_builds());
+        let built = crate::contain_panic(|| self.make_builds());
         let mut state = self.program.state.lock();
         match built {
             Ok(builds) => {

@@ -111,7 +111,7 @@ pub unsafe extern "C" fn clCreateProgramWithBinary(
 
 fn open_binary(bytes: Option<&[u8]>) -> ApiResult<runtime::compiler::Program> {
     let Some(bytes @ [_, ..]) = bytes else { bail!(CL_INVALID_VALUE, "a binary is null or empty") };
-    runtime::Program::open_binary(bytes).map_err(|why| error!(CL_INVALID_BINARY, "{why}"))
+    runtime::compiler::Program::from_binary(bytes).map_err(|why| error!(CL_INVALID_BINARY, "{why}"))
 }
 
 #[unsafe(no_mangle)]

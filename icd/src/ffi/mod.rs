@@ -25,7 +25,11 @@ pub fn guard<T: Kind, R>(
     body: impl FnOnce() -> ApiResult<R>,
 ) -> Result<R, cl_int> {
     let result = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| {
-        bail!(CL_OUT_OF_RESOURCES, "internal error: {}", gantry_runtime::panic_text(&*payload))
+        bail!(
+            CL_OUT_OF_RESOURCES,
+            "internal error: {}",
+            gantry_runtime::compiler::panic_message(&*payload)
+        )
     });
     result.map_err(|error| report(name, subject, &error))
 }

@@ -1,4 +1,4 @@
-//! The state of the current thread: its stack, floating-point mode, signal mask and affinity.
+//! The state of the current thread: its stack, signal mask and affinity.
 
 use std::cell::Cell;
 use std::mem::MaybeUninit;
@@ -7,7 +7,7 @@ use std::{io, ptr, thread};
 
 use super::{clock_nanos, fork};
 
-/// The stack of the driver's own threads. Only the pages in use cost memory.
+/// The stack of a worker. Only the pages in use cost memory.
 pub const STACK_BYTES: usize = 64 << 20;
 
 /// The stack that a host thread must have left to run the compiler or a native kernel.
@@ -40,14 +40,12 @@ fn stack_bounds() -> (usize, usize) {
     (low.addr(), size)
 }
 
-/// Sheds what one of the driver's threads inherits from the host thread that started it.
-pub fn adopt() {
-    float_mode::write(float_mode::DEFAULT);
+/// Keeps the host's signals, but for faults and profilers' ticks, from one of the driver's threads.
+pub fn block_signals() {
     let faults = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP];
     let mut blocked = MaybeUninit::uninit();
     // SAFETY: `sigfillset` initialises the set.
     unsafe {
-        // The host's signals are for the host's threads. Faults and profilers' ticks are not.
         libc::sigfillset(blocked.as_mut_ptr());
         for signal in faults.into_iter().chain([libc::SIGPROF]) {
             libc::sigdelset(blocked.as_mut_ptr(), signal);
@@ -56,96 +54,14 @@ pub fn adopt() {
     }
 }
 
-fn builder() -> thread::Builder {
-    fork::watch();
-    thread::Builder::new().name("gantry-build".into()).stack_size(STACK_BYTES)
-}
-
 /// Runs `body` on a new thread, without waiting for it.
 pub fn spawn(body: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    let thread = builder().spawn(|| {
-        adopt();
+    fork::watch();
+    let thread = thread::Builder::new().name("gantry-build".into()).spawn(|| {
+        block_signals();
         body();
     });
     thread.map(drop)
-}
-
-/// Runs the compiler in `body` with the stack and floating-point mode that it needs.
-pub fn with_room<T: Send>(body: impl FnOnce() -> T + Send) -> Result<T, String> {
-    let body = || crate::contain_panic(|| with_default_float_mode(body));
-    if stack_left() >= ROOMY_STACK_BYTES {
-        return body();
-    }
-    thread::scope(|scope| {
-        let thread = builder().spawn_scoped(scope, || {
-            adopt();
-            body()
-        });
-        let thread = thread.map_err(|error| format!("cannot start a thread: {error}"))?;
-        thread.join().expect("`body` contains its panics")
-    })
-}
-
-/// Runs `body` rounding to nearest, with subnormals and without traps, whatever the host has set.
-pub fn with_default_float_mode<T>(body: impl FnOnce() -> T) -> T {
-    struct Restore(float_mode::Mode);
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            float_mode::write(self.0);
-        }
-    }
-
-    let host = float_mode::read();
-    let _restore = (host & float_mode::CONTROL != float_mode::DEFAULT).then(|| {
-        float_mode::write(float_mode::DEFAULT);
-        Restore(host)
-    });
-    body()
-}
-
-#[cfg(target_arch = "x86_64")]
-mod float_mode {
-    use std::arch::asm;
-
-    /// The MXCSR register.
-    pub type Mode = u32;
-    pub const DEFAULT: Mode = 0x1f80;
-    /// All but the sticky exception flags.
-    pub const CONTROL: Mode = !0x3f;
-
-    pub fn read() -> Mode {
-        let mut mode = 0;
-        // SAFETY: this only writes `mode`.
-        unsafe { asm!("stmxcsr [{}]", in(reg) &raw mut mode, options(nostack)) };
-        mode
-    }
-
-    pub fn write(mode: Mode) {
-        // SAFETY: the mode is the one that Rust assumes, or the host's own on the way back to it.
-        unsafe { asm!("ldmxcsr [{}]", in(reg) &raw const mode, options(nostack)) };
-    }
-}
-
-#[cfg(target_arch = "aarch64")]
-mod float_mode {
-    use std::arch::asm;
-
-    /// The FPCR register.
-    pub type Mode = u64;
-    pub const DEFAULT: Mode = 0;
-    pub const CONTROL: Mode = !0;
-
-    pub fn read() -> Mode {
-        let mode;
-        // SAFETY: this only reads a register.
-        unsafe { asm!("mrs {}, fpcr", out(reg) mode, options(nostack)) };
-        mode
-    }
-
-    pub fn write(mode: Mode) {
-        // SAFETY: the mode is the one that Rust assumes, or the host's own on the way back to it.
-        unsafe { asm!("msr fpcr, {}", in(reg) mode, options(nostack)) };
-    }
 }
 
 fn affinity() -> Option<libc::cpu_set_t> {

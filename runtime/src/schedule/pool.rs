@@ -13,6 +13,7 @@ use std::sync::{Arc, OnceLock};
 use std::thread::Thread;
 use std::time::Duration;
 
+use gantry_compiler::DefaultFloatMode;
 use parking_lot::Mutex;
 
 use super::crew::JobBoard;
@@ -105,7 +106,7 @@ impl Pool {
                 .num_threads(self.size)
                 .stack_size(thread::STACK_BYTES)
                 .thread_name(|index| format!("gantry-{index}"))
-                .start_handler(|_| thread::adopt())
+                .start_handler(|_| thread::block_signals())
                 .build()
                 .map_err(|error| format!("cannot start worker threads: {error}"))
         });
@@ -139,7 +140,11 @@ impl Pool {
         drop(roster);
         napper.inspect(Thread::unpark);
         for _ in 0..recruits {
-            threads.spawn(|| self.serve());
+            threads.spawn(|| {
+                // A worker inherits the mode of the host thread that started the pool.
+                let _mode = DefaultFloatMode::enter();
+                self.serve();
+            });
         }
     }
 
