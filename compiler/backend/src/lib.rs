@@ -43,9 +43,16 @@ pub fn compile(
     effort: Effort,
     want_assembly: bool,
 ) -> Result<Code, Error> {
+    let effort = if is_small(func) { Effort::Full } else { effort };
     match target {
         _ if !target.is_available() => Err(Error::Unavailable(target)),
         Target::Cranelift => cranelift::compile(func, effort, want_assembly),
         Target::Avx2 | Target::Avx512 => wide::compile(func, target, effort, want_assembly),
     }
+}
+
+/// Whether full effort costs under half a millisecond more than a quick one, which spills every
+/// value that crosses a block.
+fn is_small(func: &Function) -> bool {
+    func.blocks.values().map(|block| block.insts.len()).sum::<usize>() <= 500
 }

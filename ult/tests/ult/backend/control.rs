@@ -45,7 +45,7 @@ fn rotation(ty: Type, count: usize) -> Function {
 fn GivenMoreValuesThanRegistersWhenALoopCallsTheHostThenAllSurvive() {
     for (target, lanes) in widths() {
         for ty in STORABLE.map(|ty| ty.with_lanes(lanes)) {
-            for (count, effort) in [(3, Effort::Full), (70, Effort::Full), (70, Effort::Quick)] {
+            for (count, effort) in [(3, Effort::Full), (70, Effort::Full), (300, Effort::Quick)] {
                 let code = compile(&rotation(ty, count), target, effort);
                 let size = (ty.bytes() * u32::from(lanes)) as usize;
                 let mut data = vec![0u8; count * size];
