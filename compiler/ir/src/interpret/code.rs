@@ -50,7 +50,8 @@ impl<'m> Code<'m> {
                 args: inst.args.iter().map(|&arg| registers[arg]).collect(),
             }
         };
-        let blocks = func.blocks.values().map(|data| data.insts.iter().map(step).collect()).collect();
+        let blocks =
+            func.blocks.values().map(|data| data.insts.iter().map(step).collect()).collect();
         Self { func, frame, registers, blocks }
     }
 

@@ -25,7 +25,8 @@ pub struct Memory {
 impl Memory {
     /// Gives each variable of `module` its initial value.
     pub fn new(module: &Module) -> Self {
-        let mut memory = Self { global: Vec::new(), local: Vec::new(), variables: PrimaryMap::new() };
+        let mut memory =
+            Self { global: Vec::new(), local: Vec::new(), variables: PrimaryMap::new() };
         for variable in module.globals.values() {
             let address = if variable.space == Space::Local {
                 memory.allocate_local(variable.size)
@@ -38,7 +39,8 @@ impl Memory {
         }
         for (id, variable) in &module.globals {
             for relocation in &variable.relocations {
-                let target = memory.variables[relocation.target].wrapping_add_signed(relocation.addend);
+                let target =
+                    memory.variables[relocation.target].wrapping_add_signed(relocation.addend);
                 let place = memory.bytes(memory.variables[id] + relocation.offset, 8);
                 place.expect("within the variable").copy_from_slice(&target.to_le_bytes());
             }

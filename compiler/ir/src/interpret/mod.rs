@@ -10,6 +10,7 @@
 
 mod code;
 mod memory;
+mod races;
 mod thread;
 
 use std::cell::OnceCell;
@@ -19,6 +20,7 @@ use cranelift_entity::PrimaryMap;
 use crate::{ArgKind, FuncId, KernelInfo, Module, Query};
 use code::Code;
 pub use memory::Memory;
+use races::History;
 use thread::{Stop, Thread};
 
 /// The work-items of a launch. Unused dimensions have offset 0 and size 1.
@@ -45,9 +47,9 @@ impl WorkItems {
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     /// Also fault on what the source must not do: break a no-wrap, alignment or address-space
-    /// promise, or wait at two barriers at once. Optimised code may do these.
+    /// promise, race, or wait at two barriers at once. Optimised code may do these.
     pub strict: bool,
-    /// Run groups and work-items from last to first. A result that changes comes from a race.
+    /// Run groups and work-items from last to first. A result may not depend on that.
     pub backwards: bool,
     /// Each byte of an undefined value, and of memory that nothing has written.
     pub junk: u8,
@@ -79,6 +81,9 @@ struct Group<'g> {
     id: [usize; 3],
     arg_block: u64,
     fuel: u64,
+    barriers_passed: u64,
+    global_history: History,
+    local_history: History,
 }
 
 impl<'m> Interpreter<'m> {
@@ -99,8 +104,7 @@ impl<'m> Interpreter<'m> {
             let word = args[arg.offset as usize..].first_chunk_mut().expect("a whole block");
             *word = memory.allocate_local(u64::from_le_bytes(*word)).to_le_bytes();
         }
-        let arg_block = memory.allocate(args);
-        let mut group = Group { memory, items, id: [0; 3], arg_block, fuel: self.settings.fuel };
+        let mut group = Group::new(memory, items, args, self.settings.fuel);
         self.points(items.groups()).into_iter().try_for_each(|id| {
             group.id = id;
             self.run_group(&mut group, kernel.entry)
@@ -115,8 +119,7 @@ impl<'m> Interpreter<'m> {
         args: &[Vec<u64>],
         arg_block: &[u8],
     ) -> Result<Vec<u64>, Fault> {
-        let (arg_block, fuel) = (memory.allocate(arg_block.to_vec()), self.settings.fuel);
-        let mut group = Group { memory, items: &WorkItems::ONE, id: [0; 3], arg_block, fuel };
+        let mut group = Group::new(memory, &WorkItems::ONE, arg_block.to_vec(), self.settings.fuel);
         let mut thread = Thread::new(self);
         thread.start(func, [0; 3], &args.concat())?;
         loop {
@@ -128,6 +131,7 @@ impl<'m> Interpreter<'m> {
 
     fn run_group(&self, group: &mut Group<'_>, entry: FuncId) -> Result<(), Fault> {
         group.memory.scramble_local(self.settings.junk);
+        group.local_history = History::default();
         let mut waiting = Vec::new();
         let mut thread = Thread::new(self);
         for local_id in self.points(group.items.group_size(group.id)) {
@@ -141,6 +145,7 @@ impl<'m> Interpreter<'m> {
             if let Some(astray) = astray.filter(|_| self.settings.strict) {
                 return Err(astray.fault("others wait at another barrier", Some(group)));
             }
+            group.barriers_passed += 1;
             for mut thread in std::mem::take(&mut waiting) {
                 if thread.resume(group)? == Stop::Barrier {
                     waiting.push(thread);
@@ -162,7 +167,20 @@ impl<'m> Interpreter<'m> {
     }
 }
 
-impl Group<'_> {
+impl<'g> Group<'g> {
+    fn new(memory: &'g mut Memory, items: &'g WorkItems, args: Vec<u8>, fuel: u64) -> Self {
+        Self {
+            arg_block: memory.allocate(args),
+            memory,
+            items,
+            id: [0; 3],
+            fuel,
+            barriers_passed: 0,
+            global_history: History::default(),
+            local_history: History::default(),
+        }
+    }
+
     fn query(&self, query: Query, local_id: [usize; 3]) -> u64 {
         let items = self.items;
         let global_id = |d: usize| items.offset[d] + self.id[d] * items.local[d] + local_id[d];

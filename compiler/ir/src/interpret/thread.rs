@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::code::{Code, Step};
 use super::memory::{Stack, describe, space_of};
+use super::races::{Actor, Touch};
 use super::{Fault, Group, Interpreter};
 use crate::eval::eval;
 use crate::{
@@ -199,15 +200,15 @@ impl<'i, 'm> Thread<'i, 'm> {
             }
             Op::Query(query) => group.query(query, self.local_id),
             Op::Load(mem) | Op::Gather(mem) => match self.address(frame, step, step.ty, lane) {
-                Some(address) => load(self.bytes(group, mem, step.ty, address)?),
+                Some(address) => {
+                    self.access(group, mem, step.ty, address, Touch::Read, |old| old)?
+                }
                 None => 0,
             },
             Op::Atomic(op, space) => {
                 let operands: Lanes = (1..step.args.len()).map(|index| arg(index, 0)).collect();
-                let bytes = self.bytes(group, Mem::new(space), step.ty, arg(0, 0))?;
-                let old = load(bytes);
-                store(bytes, atomic_update(op, step.ty, old, &operands));
-                old
+                let update = |old| atomic_update(op, step.ty, old, &operands);
+                self.access(group, Mem::new(space), step.ty, arg(0, 0), Touch::Atomic, update)?
             }
             Op::Printf | Op::CallHost => return Err("the interpreter cannot call the host".into()),
             Op::Splat => arg(0, 0),
@@ -231,13 +232,19 @@ impl<'i, 'm> Thread<'i, 'm> {
         })
     }
 
-    fn store_lanes(&mut self, frame: &Frame<'_>, step: &Step, mem: Mem, group: &mut Group<'_>) -> Ran {
+    fn store_lanes(
+        &mut self,
+        frame: &Frame<'_>,
+        step: &Step,
+        mem: Mem,
+        group: &mut Group<'_>,
+    ) -> Ran {
         let (func, data) = (frame.code.func, step.args.len() - 2);
         let ty = func.ty(func[step.value].args[data]);
         for lane in 0..usize::from(ty.lanes) {
             if let Some(address) = self.address(frame, step, ty, lane) {
                 let bits = self.operand(frame, step, data, lane);
-                store(self.bytes(group, mem, ty, address)?, bits);
+                self.access(group, mem, ty, address, Touch::Write, |_| bits)?;
             }
         }
         Ok(())
@@ -252,6 +259,52 @@ impl<'i, 'm> Thread<'i, 'm> {
         };
         let is_on = self.operand(frame, step, step.args.len() - 1, lane) != 0;
         is_on.then(|| self.operand(frame, step, 0, 0).wrapping_add_signed(offset))
+    }
+
+    /// Replaces one lane in memory by `update` of it, and gives what it was.
+    fn access(
+        &mut self,
+        group: &mut Group<'_>,
+        mem: Mem,
+        ty: Type,
+        address: u64,
+        touch: Touch,
+        update: impl FnOnce(u64) -> u64,
+    ) -> Ran<u64> {
+        let bytes = self.bytes(group, mem, ty, address)?;
+        let old = load(bytes);
+        let new = update(old);
+        if new != old {
+            bytes.copy_from_slice(&new.to_le_bytes()[..bytes.len()]);
+        }
+        if self.interpreter.settings.strict {
+            let address = address.wrapping_add_signed(mem.offset.into());
+            self.check_order(
+                group,
+                address,
+                touch,
+                &(old ^ new).to_le_bytes()[..ty.bytes() as usize],
+            )?;
+        }
+        Ok(old)
+    }
+
+    /// `changes` holds the bits that an access flipped.
+    fn check_order(&self, group: &mut Group<'_>, start: u64, touch: Touch, changes: &[u8]) -> Ran {
+        let history = match space_of(start) {
+            Some(Space::Global) => &mut group.global_history,
+            Some(Space::Local) => &mut group.local_history,
+            _ => return Ok(()),
+        };
+        let (local_id, barriers_passed) = (Some(self.local_id), group.barriers_passed);
+        let actor = Actor { group: Some(group.id), barriers_passed, local_id };
+        match (start..)
+            .zip(changes)
+            .find(|&(at, &bits)| history.record(at, actor, touch, bits != 0))
+        {
+            Some((at, _)) => Err(format!("two work-items race for {}", describe(at))),
+            None => Ok(()),
+        }
     }
 
     /// The memory of one lane of an access.
@@ -286,10 +339,6 @@ fn load(bytes: &[u8]) -> u64 {
     bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }
 
-fn store(bytes: &mut [u8], bits: u64) {
-    bytes.copy_from_slice(&bits.to_le_bytes()[..bytes.len()]);
-}
-
 /// What an atomic operation leaves in memory.
 fn atomic_update(op: AtomicOp, ty: Type, old: u64, operands: &[u64]) -> u64 {
     let op = match op {
@@ -321,7 +370,8 @@ fn check_no_wrap(step: &Step, args: &[u64]) -> Ran {
         };
         exact.is_some_and(|exact| read(exact as u64 & ty.ones()) == exact)
     };
-    let signed = !step.flags.contains(Flags::NO_SIGNED_WRAP) || fits(&|bits| ty.signed(bits).into());
+    let signed =
+        !step.flags.contains(Flags::NO_SIGNED_WRAP) || fits(&|bits| ty.signed(bits).into());
     let unsigned = !step.flags.contains(Flags::NO_UNSIGNED_WRAP) || fits(&i128::from);
     if signed && unsigned { Ok(()) } else { Err(format!("the result for {x:#x} and {y:#x} wraps")) }
 }
