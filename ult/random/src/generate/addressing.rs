@@ -95,7 +95,7 @@ impl Generator {
         let values = [
             ("pitch", width + self.any(&[0, 0, 1, 3, 16])),
             ("count", (items - self.any(&[0, 1, 5, 17, items / 2, -3])).max(0)),
-            ("step", self.any(&[1, 1, 2, 3, 4, 5, 8])),
+            ("stride", self.any(&[1, 1, 2, 3, 4, 5, 8])),
         ];
         for (name, value) in values {
             let ty = self.index_type();
@@ -282,14 +282,14 @@ impl Generator {
         let ways: &[(u32, Step)] = &[
             (6, |_, id| Some(id.clone())),
             (2, |g, id| id.apply("+", &g.uniform_index())),
-            (1, |g, id| id.apply("*", &g.id("step"))),
+            (1, |g, id| id.apply("*", &g.id("stride"))),
             (1, |g, id| id.apply("^", &g.small_constant())),
             (2, |g, id| g.constant(id.span().1).apply("-", id)),
             (1, |g, id| {
                 id.apply("+", &g.small_constant())?.apply("%", &g.constant(id.span().1 + 1))
             }),
             (3, |g, _| {
-                g.known_index(|index| index.text == "y" || index.text == "step")
+                g.known_index(|index| index.text == "y" || index.text == "stride")
                     .apply("*", &g.id("pitch"))?
                     .apply("+", &g.id("x"))
             }),

@@ -230,7 +230,7 @@ impl Generator {
         }
         let count = match self.rng.u32(..4) {
             0 => self.expression(ty, depth),
-            1 => format!("(({ty})step)"),
+            1 => format!("(({ty})stride)"),
             _ => format!("(({ty}){})", self.rng.u32(..ty.bits)),
         };
         let (unsigned, value) = (ty.with_kind(Kind::Unsigned), self.expression(ty, depth));
@@ -251,7 +251,7 @@ impl Generator {
         // No divisor is 0 or -1.
         let divisor = match self.rng.u32(..4) {
             0 => format!("(({ty})(({} | ({ty})2) & ~({ty})1))", self.expression(ty, depth)),
-            1 => format!("(({ty})step)"),
+            1 => format!("(({ty})stride)"),
             _ => format!(
                 "(({ty})({}){})",
                 ty.lane(),
