@@ -3,4 +3,6 @@
 #![allow(non_snake_case)]
 mod backend;
 mod builtins;
+#[path = "api/images/mod.rs"]
+mod images;
 mod passes;

@@ -4,8 +4,14 @@ const ITEMS: usize = 100;
 
 /// Runs `body` in two groups, with `i` the global id, and checks what it leaves in `data`.
 #[track_caller]
-fn check<T: bytemuck::Pod + PartialEq + std::fmt::Debug>(ty: &str, body: &str, start: &[T], end: &[T]) {
-    let source = format!("kernel void test(global {ty} *data) {{ int i = get_global_id(0); {body} }}");
+fn check<T: bytemuck::Pod + PartialEq + std::fmt::Debug>(
+    ty: &str,
+    body: &str,
+    start: &[T],
+    end: &[T],
+) {
+    let source =
+        format!("kernel void test(global {ty} *data) {{ int i = get_global_id(0); {body} }}");
     for program in KernelFixture::with_options(&source, "-cl-std=CL3.0").on_each_engine() {
         let mut data = start.to_vec();
         program.run("test", Grid::new([ITEMS]).local([ITEMS / 2]), &mut [Arg::output(&mut data)]);
@@ -62,6 +68,7 @@ fn GivenFloatsWhenAddingAndExchangingAtomicallyThenTheirValuesAreUsed() {
 
 #[test]
 fn GivenNansWhenTakingAtomicExtremesOfFloatsThenNumbersWin() {
-    let body = "float x = i % 3 ? i - 50 : NAN; atomic_fetch_min(data, x); atomic_fetch_max(data + 1, x);";
+    let body =
+        "float x = i % 3 ? i - 50 : NAN; atomic_fetch_min(data, x); atomic_fetch_max(data + 1, x);";
     check::<f32>("atomic_float", body, &[f32::NAN, 0.0], &[-49.0, 48.0]);
 }

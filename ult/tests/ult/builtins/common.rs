@@ -10,7 +10,8 @@ fn check<const N: usize>(expression: &str, inputs: &[[f64; N]], expected: fn([f6
 #[test]
 fn GivenNanValueOrBoundWhenClampingThenTheNumberWins() {
     let nan = f64::NAN;
-    let inputs = [[nan, 1., 2.], [0., 1., 2.], [1.5, 1., 2.], [9., 1., 2.], [9., nan, 2.], [0., 1., nan]];
+    let inputs =
+        [[nan, 1., 2.], [0., 1., 2.], [1.5, 1., 2.], [9., 1., 2.], [9., nan, 2.], [0., 1., nan]];
     check("clamp(x, y, z)", &inputs, |[x, low, high]| x.max(low).min(high));
 }
 
@@ -44,7 +45,9 @@ fn GivenScalarEdgesWhenSteppingVectorsThenEachLaneIsCompared() {
 
 #[test]
 fn GivenWeightsWhenMixingThenTheResultIsOnTheLineBetween() {
-    check("mix(x, y, z)", &[[2., 10., 0.], [2., 10., 0.25], [2., -6., 1.]], |[x, y, z]| x + (y - x) * z);
+    check("mix(x, y, z)", &[[2., 10., 0.], [2., 10., 0.25], [2., -6., 1.]], |[x, y, z]| {
+        x + (y - x) * z
+    });
 }
 
 #[test]

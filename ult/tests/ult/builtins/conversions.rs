@@ -10,7 +10,12 @@ const ROUNDINGS: [(&str, fn(f64) -> f64); 5] = [
 
 /// The value of type `ty` that a directed rounding gives, where `compare` orders a candidate
 /// against the exact value.
-fn directed(ty: Type, mode: &str, nearest: f64, compare: impl Fn(f64) -> std::cmp::Ordering) -> f64 {
+fn directed(
+    ty: Type,
+    mode: &str,
+    nearest: f64,
+    compare: impl Fn(f64) -> std::cmp::Ordering,
+) -> f64 {
     let (below, above) = match ty {
         FLOAT => ((nearest as f32).next_down().into(), (nearest as f32).next_up().into()),
         _ => (nearest.next_down(), nearest.next_up()),
@@ -29,8 +34,11 @@ fn GivenEachPairOfIntegerTypesWhenConvertingWithSaturationThenValuesAreClamped()
     for input in INTEGERS {
         for output in INTEGERS {
             let expression = &format!("convert_{}#_sat(x)", output.name);
-            Lanewise { expression, input, output }
-                .check_length(2, &combinations(&input.samples()), |[x]| output.saturate(x));
+            Lanewise { expression, input, output }.check_length(
+                2,
+                &combinations(&input.samples()),
+                |[x]| output.saturate(x),
+            );
         }
     }
 }
@@ -56,16 +64,20 @@ fn GivenNansAndValuesAroundTheLimitsWhenConvertingWithSaturationThenResultsAreIn
                 .chain([max * (1.0 - 1e-7), max, max + 0.5, max + 1.0, f64::INFINITY])
                 .map(|x| [input.rounded(x)]);
             let expression = &format!("convert_{}#_sat_rte(x)", output.name);
-            Lanewise { expression, input, output }.check_length(1, &Vec::from_iter(inputs), |[x]| {
-                output.saturate(x.round_ties_even() as i128)
-            });
+            Lanewise { expression, input, output }.check_length(
+                1,
+                &Vec::from_iter(inputs),
+                |[x]| output.saturate(x.round_ties_even() as i128),
+            );
         }
     }
 }
 
 #[test]
 fn GivenIntegersWithTooManyBitsWhenConvertingWithDirectedRoundingThenTheRightNeighbourIsChosen() {
-    for (input, output) in [(INT, FLOAT), (UINT, FLOAT), (LONG, FLOAT), (LONG, DOUBLE), (ULONG, DOUBLE)] {
+    for (input, output) in
+        [(INT, FLOAT), (UINT, FLOAT), (LONG, FLOAT), (LONG, DOUBLE), (ULONG, DOUBLE)]
+    {
         for mode in ["_rtz", "_rtp", "_rtn"] {
             let expression = &format!("convert_{}#{mode}(x)", output.name);
             let inputs = combinations(&input.samples());

@@ -50,11 +50,16 @@ fn GivenKnownPixelsWhenReadingThenChannelsAreOrderedScaledAndCompleted() {
         (Order::Rgba, Type::Unorm1010102, &[0x01, 0xf0, 0x3f, 0], [0.0, 1.0, 0.0, 1.0 / 3.0]),
         (Order::Srgba, Type::Unorm8, &[5, 128, 255, 51], [0.001_517_6, 0.215_860_5, 1.0, 0.2]),
     ];
-    let source = "kernel void test(image1d_t image, global float4 *out) { *out = read_imagef(image, 0); }";
+    let source =
+        "kernel void test(image1d_t image, global float4 *out) { *out = read_imagef(image, 0); }";
     for program in variants(source) {
         for (order, channel_type, pixel, expected) in cases {
             let (image, mut got) = (packed(Shape::Line, order, channel_type, [1; 3]), [9f32; 4]);
-            program.run("test", 1, &mut [pixels(image, &mut pixel.to_vec()), Arg::output(&mut got)]);
+            program.run(
+                "test",
+                1,
+                &mut [pixels(image, &mut pixel.to_vec()), Arg::output(&mut got)],
+            );
             let close = got.iter().zip(expected).all(|(got, wanted)| (got - wanted).abs() < 1e-6);
             assert!(close, "{order:?} {channel_type:?} gave {got:?} on {}", program.engine());
         }
@@ -63,8 +68,10 @@ fn GivenKnownPixelsWhenReadingThenChannelsAreOrderedScaledAndCompleted() {
 
 #[test]
 fn GivenEveryFormatWhenAKernelWritesColoursThenItStoresWhatTheHostEncodesAndReadsThemBack() {
-    let floats = [[0.25, 0.7, 0.001, 1.0], [-3.0, 1e9, -0.3, 0.0]].map(|color| color.map(f32::to_bits));
-    let integers = [[1, 100, 40_000, 7], [-1, -200, i32::MIN, 300]].map(|color| color.map(|x| x as u32));
+    let floats =
+        [[0.25, 0.7, 0.001, 1.0], [-3.0, 1e9, -0.3, 0.0]].map(|color| color.map(f32::to_bits));
+    let integers =
+        [[1, 100, 40_000, 7], [-1, -200, i32::MIN, 300]].map(|color| color.map(|x| x as u32));
     for (suffix, ty) in [("f", "float4"), ("i", "int4"), ("ui", "uint4")] {
         let programs = variants(&format!(
             "kernel void test(read_write image2d_t image, global const {ty} *colors) {{
@@ -162,7 +169,8 @@ fn GivenTheSamePixelsWhenFilteringThenAVolumeBlendsSlicesAndAnArrayPicksALayer()
     let ramp: [f32; 8] = std::array::from_fn(|i| i as f32);
     for program in variants(source) {
         let (mut first, mut second, mut out) = (ramp, ramp, [0f32; 4]);
-        let args = &mut [pixels(volume, &mut first), pixels(layers, &mut second), Arg::output(&mut out)];
+        let args =
+            &mut [pixels(volume, &mut first), pixels(layers, &mut second), Arg::output(&mut out)];
         program.run("test", 1, args);
         assert_eq!(out, [4.25, 1.25, 5.25, 1.0], "{}", program.engine());
     }

@@ -76,5 +76,7 @@ fn GivenNegativeLowHalvesWhenUpsamplingThenTheyAreNotSignExtended() {
 #[test]
 fn GivenOperandsOf24BitsWhenMultiplyingThenTheLow32BitsAreKept() {
     Lanewise { expression: "mad24(x, y, z)", input: INT, output: INT }
-        .check(&combinations(&[-(1 << 23), -3, 0, 1000, (1 << 23) - 1]), |[x, y, z]: [i128; 3]| x * y + z);
+        .check(&combinations(&[-(1 << 23), -3, 0, 1000, (1 << 23) - 1]), |[x, y, z]: [i128; 3]| {
+            x * y + z
+        });
 }

@@ -37,7 +37,10 @@ impl Type {
     }
 
     pub fn unsigned(self) -> Self {
-        INTEGERS.into_iter().rfind(|other| other.bits == self.bits).expect("an integer of each size")
+        INTEGERS
+            .into_iter()
+            .rfind(|other| other.bits == self.bits)
+            .expect("an integer of each size")
     }
 
     pub fn signed(self) -> Self {

@@ -28,7 +28,8 @@ fn GivenEveryKindOfHalfWhenLoadingAndStoringItThenItsValueIsKept() {
          }",
     );
     let numbers = (0..=u16::MAX).step_by(31).filter(|&bits| !f16::from_bits(bits).is_nan());
-    let input: Vec<u16> = [0x7c00, 0xfc00, 0x8000, 1].into_iter().chain(numbers).take(2000).collect();
+    let input: Vec<u16> =
+        [0x7c00, 0xfc00, 0x8000, 1].into_iter().chain(numbers).take(2000).collect();
     let expected: Vec<u32> = input.iter().map(|&x| f16::from_bits(x).to_f32().to_bits()).collect();
     for program in program.on_each_engine() {
         let (mut wide, mut out) = (vec![0u32; 2000], vec![0u16; 2000]);

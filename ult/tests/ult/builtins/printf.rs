@@ -3,7 +3,8 @@ use gantry_ult::fixture::{Arg, Engine, KernelFixture};
 /// Checks what a call with these arguments prints and returns.
 #[track_caller]
 fn check(arguments: &str, text: &str, result: i32) {
-    let source = format!("kernel void test(global int *result) {{ *result = printf({arguments}); }}");
+    let source =
+        format!("kernel void test(global int *result) {{ *result = printf({arguments}); }}");
     let program = KernelFixture::new(&source);
     for program in Engine::targets().map(|engine| program.on(engine)) {
         let mut got = [7];
@@ -14,14 +15,22 @@ fn check(arguments: &str, text: &str, result: i32) {
 
 #[test]
 fn GivenFlagsWidthsAndPrecisionsWhenPrintingThenTheyMeanWhatTheyDoInC() {
-    check(r#""[%-4d|%+05i|%#x|%.3o|%c] 100%%", 7, 7, 255, 8, 'a'"#, "[7   |+0007|0xff|010|a] 100%", 0);
+    check(
+        r#""[%-4d|%+05i|%#x|%.3o|%c] 100%%", 7, 7, 255, 8, 'a'"#,
+        "[7   |+0007|0xff|010|a] 100%",
+        0,
+    );
     check(r#""%8.2f %e %G %a", 2.5f, 1e10, 1e-7, 0.5"#, "    2.50 1.000000e+10 1E-07 0x1p-1", 0);
     check(r#""%5s|%.2s", "ab", "cdef""#, "   ab|cd", 0);
 }
 
 #[test]
 fn GivenLengthModifiersWhenPrintingIntegersThenTheyAreCutToThatSize() {
-    check(r#""%hhd %hu %u %ld", 255, -1, -1, LONG_MIN"#, "-1 65535 4294967295 -9223372036854775808", 0);
+    check(
+        r#""%hhd %hu %u %ld", 255, -1, -1, LONG_MIN"#,
+        "-1 65535 4294967295 -9223372036854775808",
+        0,
+    );
     check(r#""%d %ld", 0x100000005L, -5"#, "5 -5", 0);
 }
 

@@ -10,8 +10,11 @@ fn check<const N: usize>(expression: &str, holds: impl Fn(Type, [f64; N]) -> boo
         let inputs = combinations(&[f64::NAN, f64::NEG_INFINITY, -1.0, -0.0, 0.0, denormal, 2.0]);
         Lanewise { expression, input, output: INT }
             .check_length(1, &inputs, |operands| i128::from(holds(input, operands)));
-        Lanewise { expression, input, output: input.signed() }
-            .check_length(4, &inputs, |operands| -i128::from(holds(input, operands)));
+        Lanewise { expression, input, output: input.signed() }.check_length(
+            4,
+            &inputs,
+            |operands| -i128::from(holds(input, operands)),
+        );
     }
 }
 
@@ -29,7 +32,10 @@ fn GivenEachClassOfValueWhenClassifyingThenItIsRecognised() {
     check("isnan(x)", |_, [x]| x.is_nan());
     check("isinf(x)", |_, [x]| x.is_infinite());
     check("isfinite(x)", |_, [x]| x.is_finite());
-    check("isnormal(x)", |ty, [x]| if ty == FLOAT { (x as f32).is_normal() } else { x.is_normal() });
+    check(
+        "isnormal(x)",
+        |ty, [x]| if ty == FLOAT { (x as f32).is_normal() } else { x.is_normal() },
+    );
     check("signbit(x)", |_, [x]| x.is_sign_negative());
 }
 

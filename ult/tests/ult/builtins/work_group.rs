@@ -18,11 +18,20 @@ fn check(expression: &str, expected: impl Fn(&[i64], usize) -> i64) {
         for group @ [x, y, z] in GROUPS {
             let input: Vec<i64> = (0..2 * x * y * z).map(|_| random.i64(-999..999)).collect();
             let mut data = input.clone();
-            program.run("test", Grid::new([x, y, 2 * z]).local(group), &mut [Arg::output(&mut data)]);
+            program.run(
+                "test",
+                Grid::new([x, y, 2 * z]).local(group),
+                &mut [Arg::output(&mut data)],
+            );
             for (values, results) in input.chunks(x * y * z).zip(data.chunks(x * y * z)) {
                 // Each expected value takes time in proportion to the group.
                 for i in (0..values.len()).rev().step_by(values.len() / 50 + 1) {
-                    assert_eq!(results[i], expected(values, i), "item {i} of {group:?}, {}", program.engine());
+                    assert_eq!(
+                        results[i],
+                        expected(values, i),
+                        "item {i} of {group:?}, {}",
+                        program.engine()
+                    );
                 }
             }
         }
@@ -47,9 +56,10 @@ fn GivenGroupsOfAnyShapeWhenScanningThenItemsAreInLinearOrder() {
 
 #[test]
 fn GivenCollectivesBackToBackWhenTheyShareScratchThenNoneDisturbsAnother() {
-    check("work_group_reduce_add(work_group_scan_exclusive_add(work_group_reduce_min(x)))", |values, _| {
-        least(values) * (0..values.len() as i64).sum::<i64>()
-    });
+    check(
+        "work_group_reduce_add(work_group_scan_exclusive_add(work_group_reduce_min(x)))",
+        |values, _| least(values) * (0..values.len() as i64).sum::<i64>(),
+    );
 }
 
 #[test]

@@ -1,0 +1,139 @@
+//! The entry points of images and samplers, and what their tests share.
+
+mod copy_image;
+mod copy_image_and_buffer;
+mod create_image;
+mod create_image_from_object;
+mod create_sampler;
+mod fill_image;
+mod get_image_info;
+mod get_supported_image_formats;
+mod map_image;
+mod read_write_image;
+mod set_image_arg;
+
+use std::ptr::{null, null_mut};
+
+use cl_sys::*;
+use gantry_ult::fixture::{ApiFixture, Buffer, Status, create, info};
+
+type Triple = [usize; 3];
+
+/// The arguments of `clCreateImage`.
+#[derive(Clone, Copy)]
+struct Request {
+    flags: cl_mem_flags,
+    format: (cl_channel_order, cl_channel_type),
+    image_type: cl_mem_object_type,
+    /// The last is both the depth and the number of layers.
+    size: Triple,
+    pitches: [usize; 2],
+    mip_levels: cl_uint,
+    parent: cl_mem,
+    host_ptr: *mut c_void,
+}
+
+/// An image of 4 by 3 pixels, each a byte.
+const PLANE: Request = Request {
+    flags: 0,
+    format: (CL_R, CL_UNSIGNED_INT8),
+    image_type: CL_MEM_OBJECT_IMAGE2D,
+    size: [4, 3, 0],
+    pitches: [0, 0],
+    mip_levels: 0,
+    parent: null_mut(),
+    host_ptr: null_mut(),
+};
+const VOLUME: Request = Request { image_type: CL_MEM_OBJECT_IMAGE3D, size: [4, 3, 2], ..PLANE };
+/// Three lines of 4 pixels.
+const LINES: Request =
+    Request { image_type: CL_MEM_OBJECT_IMAGE1D_ARRAY, size: [4, 0, 3], ..PLANE };
+
+impl Request {
+    fn api_format(&self) -> cl_image_format {
+        cl_image_format {
+            image_channel_order: self.format.0,
+            image_channel_data_type: self.format.1,
+        }
+    }
+
+    fn description(&self) -> cl_image_desc {
+        cl_image_desc {
+            image_type: self.image_type,
+            image_width: self.size[0],
+            image_height: self.size[1],
+            image_depth: self.size[2],
+            image_array_size: self.size[2],
+            image_row_pitch: self.pitches[0],
+            image_slice_pitch: self.pitches[1],
+            num_mip_levels: self.mip_levels,
+            num_samples: 0,
+            buffer: self.parent,
+        }
+    }
+
+    fn try_create(&self, api: &ApiFixture) -> Result<Buffer, Status> {
+        let (format, description) = (self.api_format(), self.description());
+        // SAFETY: a test's host pointer is large enough, and outlives its image.
+        let image = create(|code| unsafe {
+            clCreateImage(api.context.raw(), self.flags, &format, &description, self.host_ptr, code)
+        });
+        image.map(Buffer::own)
+    }
+
+    #[track_caller]
+    fn create(&self, api: &ApiFixture) -> Buffer {
+        self.try_create(api).expect("an image")
+    }
+
+    /// An image whose bytes count up from 0.
+    #[track_caller]
+    fn numbered(&self, api: &ApiFixture) -> Buffer {
+        let mut bytes: Vec<u8> = (0..=255).collect();
+        let flags = self.flags | CL_MEM_COPY_HOST_PTR;
+        Self { flags, host_ptr: bytes.as_mut_ptr().cast(), ..*self }.create(api)
+    }
+
+    #[track_caller]
+    fn assert_refused(&self, api: &ApiFixture, code: cl_int) {
+        assert_eq!(self.try_create(api).err(), Some(Status(code)));
+    }
+}
+
+#[track_caller]
+fn image_info<T: bytemuck::Zeroable + Copy>(image: &Buffer, name: cl_image_info) -> T {
+    // SAFETY: `info` passes valid pointers.
+    info(|size, to, got| unsafe { clGetImageInfo(image.raw(), name, size, to, got) })
+}
+
+#[track_caller]
+fn mem_info<T: bytemuck::Zeroable + Copy>(mem: &Buffer, name: cl_mem_info) -> T {
+    // SAFETY: `info` passes valid pointers.
+    info(|size, to, got| unsafe { clGetMemObjectInfo(mem.raw(), name, size, to, got) })
+}
+
+/// The packed bytes of a region at the image's origin.
+#[track_caller]
+fn pixels(api: &ApiFixture, image: &Buffer, region: Triple) -> Vec<u8> {
+    let pixel_bytes: usize = image_info(image, CL_IMAGE_ELEMENT_SIZE);
+    let mut bytes = vec![0u8; pixel_bytes * region.iter().product::<usize>()];
+    let (queue, origin, to) = (api.queue.raw(), [0; 3], bytes.as_mut_ptr().cast());
+    // SAFETY: the read blocks, and `bytes` has room for it.
+    let code = unsafe {
+        clEnqueueReadImage(
+            queue,
+            image.raw(),
+            CL_TRUE,
+            origin.as_ptr(),
+            region.as_ptr(),
+            0,
+            0,
+            to,
+            0,
+            null(),
+            null_mut(),
+        )
+    };
+    Status(code).expect_success();
+    bytes
+}
