@@ -10,7 +10,7 @@ mod staged_file;
 mod vendors;
 
 pub use opencl_sys as sys;
-pub use session::{Argument, ImageShape, Kernel, Memory, Program, Queue, Session};
+pub use session::{Argument, Event, ImageShape, Kernel, Memory, Program, Queue, Session};
 pub use staged_file::StagedFile;
 pub use vendors::{MANIFEST, Manifest, cache_folder, icd_file_contents, locate_library, show_only};
 

@@ -41,6 +41,7 @@ owned_handle! {
     Memory(cl_mem) released by clReleaseMemObject;
     Program(cl_program) released by clReleaseProgram;
     Kernel(cl_kernel) released by clReleaseKernel;
+    Event(cl_event) released by clReleaseEvent;
 }
 
 /// A device and a context on it.
@@ -79,10 +80,6 @@ impl Session {
             create!(clCreateContext(null(), 1, &device, None, null_mut()))?
         };
         Ok(Self { platform, device, context })
-    }
-
-    pub fn device(&self) -> cl_device_id {
-        self.device
     }
 
     pub fn context(&self) -> cl_context {

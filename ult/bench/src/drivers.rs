@@ -36,6 +36,13 @@ pub struct Driver {
     pub environment: Vec<(&'static str, String)>,
 }
 
+impl Driver {
+    /// Makes every build a cold one. Of the three, only PoCL keeps compiled kernels on disk.
+    pub fn disable_cache(&mut self) {
+        self.environment.push(("POCL_KERNEL_CACHE", "0".to_owned()));
+    }
+}
+
 /// The drivers of `kinds`, with Gantry once for each target.
 pub fn select(kinds: &[Kind], library: Option<&Path>, targets: &[Target]) -> Result<Vec<Driver>> {
     let mut drivers = Vec::new();

@@ -1,5 +1,6 @@
 //! `gantry-bench`: times Gantry beside PoCL and Intel's CPU runtime, through the system's loader.
 
+mod costs;
 mod drivers;
 mod kernels;
 mod math;
@@ -14,7 +15,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Parser, Subcommand};
 
-use crate::drivers::{Kind, Target};
+use crate::drivers::{Driver, Kind, Target};
+use crate::kernels::workload::{Case, load_all};
 use crate::report::{Column, Report, Row};
 use crate::worker::{Request, Worker};
 
@@ -29,16 +31,12 @@ struct Cli {
     /// Run only Gantry, against the peers' saved results. Peers run only where none are saved
     #[arg(short, long)]
     quick: bool,
-    /// The folder of workloads, which holds GROUP/NAME.cl
-    #[arg(long, value_name = "FOLDER", default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/kernels"))]
-    kernels: PathBuf,
-    /// Time each math function, in place of the workloads
-    #[arg(long, conflicts_with = "kernels")]
-    math: bool,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Time start-up, builds, launches and transfers in place of kernels
+    Costs(Selection),
     /// Install the peers from conda-forge into the user's cache folder, with micromamba
     InstallPeers,
     #[command(hide = true)]
@@ -70,6 +68,12 @@ struct Selection {
     /// How long a turn lasts
     #[arg(long, default_value_t = 25, value_parser = clap::value_parser!(u64).range(..=30_000))]
     turn_ms: u64,
+    /// The folder of workloads, which holds GROUP/NAME.cl
+    #[arg(long, value_name = "FOLDER", default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/kernels"))]
+    kernels: PathBuf,
+    /// Time each math function, in place of the workloads
+    #[arg(long, conflicts_with = "kernels")]
+    math: bool,
     /// Also write the results to this file as JSON
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -80,31 +84,52 @@ fn main() -> Result<()> {
     match cli.command {
         Some(Command::InstallPeers) => drivers::install_peers(),
         Some(Command::Worker { platform }) => worker::serve(&platform),
-        None => {
-            let Cli { selection, quick, kernels, math, .. } = cli;
-            let budget = Duration::from_millis(selection.turn_ms);
-            let plan = kernels::Plan { rounds: selection.rounds, budget, reuse_peers: quick };
-            let cases = if math { math::cases() } else { kernels::workload::load_all(&kernels)? };
-            let cases = cases.iter().map(|case| (case.name.as_str(), case));
-            selection.run(cases, !quick, |case, workers| kernels::measure(case, workers, &plan))
-        }
+        Some(Command::Costs(selection)) => selection.time_costs(),
+        None => cli.selection.time_kernels(cli.quick),
     }
 }
 
+/// What sets the two tables apart.
+#[derive(Clone, Copy, PartialEq)]
+enum Table {
+    Kernels { quick: bool },
+    Costs,
+}
+
 impl Selection {
+    fn cases(&self) -> Result<Vec<Case>> {
+        if self.math { Ok(math::cases()) } else { load_all(&self.kernels) }
+    }
+
+    fn time_kernels(&self, quick: bool) -> Result<()> {
+        let budget = Duration::from_millis(self.turn_ms);
+        let plan = kernels::Plan { rounds: self.rounds, budget, reuse_peers: quick };
+        let cases = self.cases()?.into_iter().map(|case| (case.name.clone(), case));
+        self.run(Table::Kernels { quick }, cases.collect(), |_, case, workers| {
+            kernels::measure(case, workers, &plan)
+        })
+    }
+
+    fn time_costs(&self) -> Result<()> {
+        let budget = Duration::from_millis(self.turn_ms);
+        self.run(Table::Costs, costs::all(self.cases()?), |name, cost, workers| {
+            Ok(costs::measure(name, cost, workers, self.rounds, budget))
+        })
+    }
+
     fn keeps(&self, name: &str) -> bool {
         let matches = |filters: &[String]| filters.iter().any(|filter| name.contains(filter));
         (self.filters.is_empty() || matches(&self.filters)) && !matches(&self.skip)
     }
 
     /// Measures the chosen `items`, and prints each row as it is done.
-    fn run<'a, T>(
+    fn run<T>(
         &self,
-        items: impl Iterator<Item = (&'a str, T)>,
-        describe: bool,
-        measure: impl Fn(T, &mut [Worker]) -> Result<Row>,
+        table: Table,
+        mut items: Vec<(String, T)>,
+        measure: impl Fn(&str, &T, &mut [Worker]) -> Result<Row>,
     ) -> Result<()> {
-        let items: Vec<_> = items.filter(|(name, _)| self.keeps(name)).collect();
+        items.retain(|(name, _)| self.keeps(name));
         let width = items.iter().map(|(name, _)| name.len()).max();
         let width = width.context("no row matches the filters: `--list` shows the names")?;
         let mut out = io::stdout();
@@ -112,17 +137,21 @@ impl Selection {
             return items.iter().try_for_each(|(name, _)| Ok(writeln!(out, "{name}")?));
         }
 
-        let drivers = drivers::select(&self.drivers, self.library.as_deref(), &self.targets)?;
+        let mut drivers = drivers::select(&self.drivers, self.library.as_deref(), &self.targets)?;
+        if table == Table::Costs {
+            drivers.iter_mut().for_each(Driver::disable_cache);
+        }
+        let describe = table != Table::Kernels { quick: true };
         let mut workers: Vec<_> = drivers.into_iter().map(Worker::new).collect();
         let columns = workers.iter_mut().map(|worker| Column {
             description: describe.then(|| worker.ask(&Request::Describe).ok()).flatten(),
             name: worker.driver().name.clone(),
             is_peer: worker.driver().is_peer,
         });
-        let mut report = Report::new(columns.collect(), width);
+        let mut report = Report::new(columns.collect(), width, table != Table::Costs);
         writeln!(out, "{}", report.header())?;
-        for (_, item) in items {
-            writeln!(out, "{}", report.push(measure(item, &mut workers)?))?;
+        for (name, item) in &items {
+            writeln!(out, "{}", report.push(measure(name, item, &mut workers)?))?;
         }
         writeln!(out, "{}", report.summary())?;
         if let Some(path) = &self.json {

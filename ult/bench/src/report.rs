@@ -19,6 +19,7 @@ pub struct Column {
 #[serde(rename_all = "lowercase")]
 pub enum Unit {
     Seconds,
+    Bytes,
 }
 
 #[derive(Serialize)]
@@ -45,11 +46,12 @@ pub struct Report {
     columns: Vec<Column>,
     rows: Vec<Row>,
     name_width: usize,
+    shows_rates: bool,
 }
 
 impl Report {
-    pub fn new(columns: Vec<Column>, name_width: usize) -> Self {
-        Self { columns, rows: Vec::new(), name_width }
+    pub fn new(columns: Vec<Column>, name_width: usize, shows_rates: bool) -> Self {
+        Self { columns, rows: Vec::new(), name_width, shows_rates }
     }
 
     /// The indices of Gantry's columns.
@@ -89,7 +91,8 @@ impl Report {
         let suffix = |index: usize| self.columns[index].name.split_once(' ').map(|(_, rest)| rest);
         let ratios =
             self.ours().map(|c| suffix(c).map_or("Ratio".into(), |s| format!("Ratio {s}")));
-        names.chain(ratios).chain(["GB/s".into(), "GFLOP/s".into()]).collect()
+        let rates = ["GB/s", "GFLOP/s"].map(String::from).into_iter().filter(|_| self.shows_rates);
+        names.chain(ratios).chain(rates).collect()
     }
 
     fn line(&self, name: &str, cells: impl IntoIterator<Item = String>) -> String {
@@ -178,6 +181,7 @@ impl Cell {
 impl Unit {
     fn format(self, value: f64) -> String {
         let (scale, suffix) = match self {
+            Self::Bytes => (1e-6, "MB"),
             Self::Seconds if value >= 1.0 => (1.0, "s"),
             Self::Seconds if value >= 1e-3 => (1e3, "ms"),
             Self::Seconds if value >= 1e-6 => (1e6, "µs"),

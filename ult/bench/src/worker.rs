@@ -7,7 +7,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::process::{Child, Command};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use gantry_client::{SYSTEM_LOADER, Session, show_only, sys};
@@ -15,6 +15,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, to_value};
 
+use crate::costs::{self, Cost};
 use crate::drivers::Driver;
 use crate::kernels::execute::Prepared;
 use crate::kernels::workload::Case;
@@ -32,6 +33,8 @@ pub enum Request {
     Time(Duration),
     /// Gives the results of one more run, and releases the case.
     Finish,
+    /// Gives one figure for a cost, over repeats that last this long in all.
+    Cost(Cost, Duration),
 }
 
 /// The parent's end. The process starts on first use, and again after it has failed.
@@ -47,6 +50,15 @@ impl Worker {
 
     pub fn driver(&self) -> &Driver {
         &self.driver
+    }
+
+    pub fn stop(&mut self) {
+        self.process = None;
+    }
+
+    /// The time since the process started.
+    pub fn age(&self) -> Duration {
+        self.process.as_ref().map_or(Duration::ZERO, |process| process.started.elapsed())
     }
 
     pub fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T, String> {
@@ -66,6 +78,7 @@ impl Worker {
 
 struct Process {
     child: Child,
+    started: Instant,
     socket: BufReader<UnixStream>,
 }
 
@@ -73,13 +86,14 @@ impl Process {
     fn start(driver: &Driver) -> Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         ours.set_read_timeout(Some(TIME_LIMIT))?;
-        let child = show_only(&driver.library, &mut Command::new(std::env::current_exe()?))?
+        let mut command = Command::new(std::env::current_exe()?);
+        show_only(&driver.library, &mut command)?
             .args(["worker", &driver.platform])
             .envs(driver.environment.iter().cloned())
             .stdin(OwnedFd::from(theirs))
-            .stdout(io::stderr())
-            .spawn()?;
-        Ok(Self { child, socket: BufReader::new(ours) })
+            .stdout(io::stderr());
+        let started = Instant::now();
+        Ok(Self { child: command.spawn()?, started, socket: BufReader::new(ours) })
     }
 
     fn exchange<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T> {
@@ -143,6 +157,7 @@ fn answer(session: &Session, prepared: &mut Option<Prepared>, request: Request) 
         Request::Time(budget) => {
             prepared.as_ref().context(UNPREPARED)?.best_time(budget)?.as_secs_f64().into()
         }
+        Request::Cost(cost, budget) => costs::execute(session, cost, budget)?.into(),
         Request::Finish => to_value(prepared.take().context(UNPREPARED)?.results()?)?,
     })
 }

@@ -9,6 +9,8 @@ use super::data::{Digest, Element};
 use super::workload::{Buffer, Case, Operand, Role};
 
 pub struct Prepared {
+    /// From the source to kernel objects.
+    pub build_time: Duration,
     case: Case,
     queue: Queue,
     storage: Vec<Storage>,
@@ -17,12 +19,13 @@ pub struct Prepared {
 
 impl Prepared {
     pub fn new(session: &Session, case: Case) -> Result<Self> {
-        let program = session.build(&case.source, &case.options)?;
         let queue = session.queue(0)?;
         let storage = (1..)
             .zip(&case.buffers)
             .map(|(seed, buffer)| Storage::new(session, &queue, buffer, seed))
             .collect::<Result<Vec<_>>>()?;
+        let start = Instant::now();
+        let program = session.build(&case.source, &case.options)?;
         let mut kernels = Vec::new();
         for launch in &case.launches {
             let kernel = program.kernel(&launch.kernel)?;
@@ -33,7 +36,7 @@ impl Prepared {
             }))?;
             kernels.push(kernel);
         }
-        Ok(Self { case, queue, storage, kernels })
+        Ok(Self { build_time: start.elapsed(), case, queue, storage, kernels })
     }
 
     /// The shortest of as many runs as fit in `budget`, and of one at least.
