@@ -1,8 +1,7 @@
 //! Events: the state of a command, and who is told when it changes.
 
 use std::cell::{Cell, RefCell};
-use std::collections::VecDeque;
-use std::mem;
+use std::mem::{self, ManuallyDrop};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU8, AtomicU64};
 use std::sync::{Arc, OnceLock};
@@ -86,7 +85,7 @@ impl Event {
     }
 
     pub(crate) fn new(stream: Option<&Arc<Stream>>) -> Arc<Self> {
-        let profiling = stream.is_some_and(|stream| stream.home.profiling);
+        let profiling = stream.is_some_and(|stream| stream.home.profiling.load(Relaxed));
         Arc::new(Self {
             stage: AtomicU8::new(Milestone::Submitted as u8),
             failure: OnceLock::new(),
@@ -305,11 +304,13 @@ impl Announcement {
 /// until the stack has unwound.
 const MAX_CALLBACK_DEPTH: u32 = 4;
 
+type Postponed = Box<dyn FnOnce()>;
+
 thread_local! {
     static CALLBACK_DEPTH: Cell<u32> = const { Cell::new(0) };
     /// Empty between callbacks. It has no destructor, so that it also works while the thread exits.
-    static POSTPONED: RefCell<mem::ManuallyDrop<VecDeque<Box<dyn FnOnce()>>>> =
-        const { RefCell::new(mem::ManuallyDrop::new(VecDeque::new())) };
+    static POSTPONED: RefCell<ManuallyDrop<Vec<Postponed>>> =
+        const { RefCell::new(ManuallyDrop::new(Vec::new())) };
 }
 
 pub(crate) fn in_callback() -> bool {
@@ -319,7 +320,7 @@ pub(crate) fn in_callback() -> bool {
 fn call_back(callback: impl FnOnce() + 'static) {
     let depth = CALLBACK_DEPTH.get();
     if depth == MAX_CALLBACK_DEPTH {
-        return POSTPONED.with_borrow_mut(|postponed| postponed.push_back(Box::new(callback)));
+        return POSTPONED.with_borrow_mut(|postponed| postponed.push(Box::new(callback)));
     }
     CALLBACK_DEPTH.set(depth + 1);
     callback();

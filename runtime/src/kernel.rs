@@ -2,6 +2,8 @@
 
 use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
 use gantry_compiler::{self as compiler, Arena, ArgKind, KernelInfo, Launch, NdRange};
@@ -10,7 +12,7 @@ use smallvec::SmallVec;
 
 use crate::host::{thread, write_stdout};
 use crate::schedule::{Crew, Load};
-use crate::work::Setback;
+use crate::work::{Setback, is_light};
 use crate::{Device, Memory, Program, Work};
 
 /// A value for a kernel's parameter.
@@ -50,11 +52,27 @@ pub enum ArgumentError {
     LocalMemory(usize),
 }
 
+/// A kernel as it is built for one device.
+pub struct Code {
+    compiled: Arc<compiler::Kernel>,
+    /// The items of the last launch if that was light, and otherwise 0. It spares enqueueing a
+    /// question to the compiler, whose state the thread that runs launches is busy with.
+    light_items: AtomicUsize,
+}
+
+impl std::ops::Deref for Code {
+    type Target = compiler::Kernel;
+
+    fn deref(&self) -> &compiler::Kernel {
+        &self.compiled
+    }
+}
+
 /// While one exists, its program cannot be rebuilt.
 pub struct Kernel {
     program: Arc<Program>,
     /// For each of the program's devices that has an executable.
-    code: Vec<Option<Arc<compiler::Kernel>>>,
+    code: Vec<Option<Arc<Code>>>,
     /// One of those. All are declared alike.
     declared: Arc<compiler::Kernel>,
     arguments: Mutex<Arguments>,
@@ -105,7 +123,8 @@ impl Kernel {
             bindings: vec![Binding::Unset; info.args.len()],
         };
         state.kernels += 1;
-        let code = found.into_iter().map(Option::flatten).collect();
+        let wrap = |compiled| Arc::new(Code { compiled, light_items: 0.into() });
+        let code = found.into_iter().map(|kernel| kernel.flatten().map(wrap)).collect();
         Ok(Self { program: program.clone(), code, declared, arguments: Mutex::new(arguments) })
     }
 
@@ -114,7 +133,7 @@ impl Kernel {
     }
 
     /// The code for one of the program's devices, if it was built for that one.
-    pub fn code_on(&self, device: usize) -> Option<&Arc<compiler::Kernel>> {
+    pub fn code_on(&self, device: usize) -> Option<&Arc<Code>> {
         self.code[device].as_ref()
     }
 
@@ -167,7 +186,7 @@ impl Kernel {
     /// Until the work is dropped, the kernel touches no memory but what it may.
     pub unsafe fn launch(
         &self,
-        code: &Arc<compiler::Kernel>,
+        code: &Arc<Code>,
         range: Option<NdRange>,
     ) -> Result<Work, ArgumentError> {
         let arguments = self.arguments.lock();
@@ -241,7 +260,7 @@ impl Arguments {
 
 /// A launch with its own copy of the arguments.
 pub(crate) struct Dispatch {
-    code: Arc<compiler::Kernel>,
+    code: Arc<Code>,
     range: NdRange,
     block: Block,
     _memory: SmallVec<[Arc<Memory>; 4]>,
@@ -253,7 +272,15 @@ impl Dispatch {
         unsafe { self.block.align_to().1 }
     }
 
-    pub fn estimate_nanos(&self) -> Option<u64> {
+    fn items(&self) -> usize {
+        self.range.global.iter().product()
+    }
+
+    pub fn is_light(&self) -> bool {
+        self.items() <= self.code.light_items.load(Relaxed) || is_light(self.estimate_nanos())
+    }
+
+    fn estimate_nanos(&self) -> Option<u64> {
         self.code.estimate_nanos(&self.range, self.block_bytes())
     }
 
@@ -261,6 +288,10 @@ impl Dispatch {
         let nanos = self.estimate_nanos();
         if nanos.is_none() && thread::stack_left() < thread::ROOMY_STACK_BYTES {
             return Err(Setback::NeedsWorker);
+        }
+        let light_items = if is_light(nanos) { self.items() } else { 0 };
+        if self.code.light_items.load(Relaxed) != light_items {
+            self.code.light_items.store(light_items, Relaxed);
         }
         let describe = |why| format!("kernel {:?}: {why}", self.code.info().name);
         let launch = self.code.prepare(&self.range, self.block_bytes(), crew.size());

@@ -24,7 +24,7 @@ pub use gantry_compiler as compiler;
 pub use host::machine::{Domain, Machine};
 pub use host::{clock_nanos, clock_resolution_nanos};
 pub use image::{ChannelOrder, ChannelType, Format, FormatError, Image, PitchError, Shape};
-pub use kernel::{Argument, ArgumentError, Kernel, KernelError};
+pub use kernel::{Argument, ArgumentError, Code, Kernel, KernelError};
 pub use memory::{BASE_ALIGNMENT, Extent, Layout, Memory, OutOfMemory, View};
 pub use program::{Build, BuildError, BuildStatus, Program, Recipe, Source};
 pub use queue::{Queue, QueueMode, Submission, WaitList};

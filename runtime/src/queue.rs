@@ -7,7 +7,8 @@
 
 use std::mem;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Acquire;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use parking_lot::Mutex;
 use smallvec::SmallVec;
@@ -38,8 +39,8 @@ pub struct Submission {
 /// Dropping it leaves its commands to finish.
 pub struct Queue {
     main: Arc<Stream>,
-    /// `None` if the queue is in order.
-    graph: Option<Mutex<Graph>>,
+    out_of_order: AtomicBool,
+    graph: Mutex<Graph>,
 }
 
 /// The commands of an out-of-order queue that have streams of their own.
@@ -76,11 +77,36 @@ impl Queue {
         let home = Home {
             context,
             device,
-            profiling: mode.profiling,
+            profiling: mode.profiling.into(),
             faulted: false.into(),
             announcing: 0.into(),
         };
-        Self { main: Stream::new(Arc::new(home)), graph: mode.out_of_order.then(Mutex::default) }
+        Self {
+            main: Stream::new(Arc::new(home)),
+            out_of_order: mode.out_of_order.into(),
+            graph: Mutex::default(),
+        }
+    }
+
+    pub fn mode(&self) -> QueueMode {
+        QueueMode {
+            out_of_order: self.out_of_order.load(Relaxed),
+            profiling: self.main.home.profiling.load(Relaxed),
+        }
+    }
+
+    /// Sets the mode of later commands. A change of order waits for the earlier ones.
+    pub fn set_mode(&self, mode: QueueMode) -> Result<(), Failure> {
+        if mode.out_of_order != self.mode().out_of_order {
+            self.finish()?;
+        }
+        self.out_of_order.store(mode.out_of_order, Relaxed);
+        self.main.home.profiling.store(mode.profiling, Relaxed);
+        Ok(())
+    }
+
+    fn graph(&self) -> Option<&Mutex<Graph>> {
+        self.out_of_order.load(Relaxed).then_some(&self.graph)
     }
 
     /// Enqueues a command. Unless it is blocking, this never waits for a kernel.
@@ -102,7 +128,7 @@ impl Queue {
 
     /// Waits for all commands so far and their callbacks. Fails if one of them could not be run.
     pub fn finish(&self) -> Result<(), Failure> {
-        let all_on_main = self.graph.as_ref().is_none_or(|graph| {
+        let all_on_main = self.graph().is_none_or(|graph| {
             let mut graph = graph.lock();
             while graph.outstanding.pop_if(|event| event.has_ended()).is_some() {}
             graph.outstanding.is_empty()
@@ -119,7 +145,7 @@ impl Queue {
         let Submission { waits, blocking, wants_event } = submission;
         let weight = work.weight();
         let mut command = Command::new(work, waits);
-        let own_stream = match &self.graph {
+        let own_stream = match self.graph() {
             Some(graph) => self.place(graph, &mut command, weight, role)?,
             None => None,
         };

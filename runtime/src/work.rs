@@ -9,7 +9,12 @@ use crate::schedule::Crew;
 const IMMEDIATE_NANOS: u64 = 2_000;
 
 /// Work from this long on is worth the system call that wakes a worker.
-pub(crate) const WAKE_NANOS: u64 = 30_000;
+const WAKE_NANOS: u64 = 30_000;
+
+/// Whether work is likely to be over before a sleeping worker could come to it.
+pub(crate) fn is_light(nanos: Option<u64>) -> bool {
+    nanos.is_some_and(|nanos| nanos < WAKE_NANOS)
+}
 
 pub struct Work(Kind);
 
@@ -69,16 +74,16 @@ impl Work {
     }
 
     pub(crate) fn weight(&self) -> Weight {
-        let (nanos, certain) = match &self.0 {
-            Kind::Nothing => return Weight::Immediate,
-            Kind::Copy(copy) => (Some(copy.estimate_nanos()), true),
-            Kind::Fill(fill) => (Some(fill.estimate_nanos()), true),
-            Kind::Kernel(dispatch) => (dispatch.estimate_nanos(), false),
-            Kind::Call(_) => (None, false),
+        let nanos = match &self.0 {
+            Kind::Nothing => 0,
+            Kind::Copy(copy) => copy.estimate_nanos(),
+            Kind::Fill(fill) => fill.estimate_nanos(),
+            Kind::Kernel(dispatch) if dispatch.is_light() => return Weight::Light,
+            Kind::Kernel(_) | Kind::Call(_) => return Weight::Heavy,
         };
         match nanos {
-            Some(..=IMMEDIATE_NANOS) if certain => Weight::Immediate,
-            Some(..WAKE_NANOS) => Weight::Light,
+            ..=IMMEDIATE_NANOS => Weight::Immediate,
+            _ if is_light(Some(nanos)) => Weight::Light,
             _ => Weight::Heavy,
         }
     }

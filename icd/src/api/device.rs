@@ -115,7 +115,16 @@ fn partition_equally(device: &Device, each: isize) -> ApiResult<(Parts, Scheme)>
     ensure!(each > 0, CL_INVALID_VALUE, "a sub-device cannot have {each} compute units");
     let units = device.core.compute_units();
     let count = units / each as usize;
-    ensure!(count > 0, CL_DEVICE_PARTITION_FAILED, "the device has only {units} compute units");
+    ensure!(
+        count > 0,
+        CL_INVALID_DEVICE_PARTITION_COUNT,
+        "the device has only {units} compute units"
+    );
+    ensure!(
+        each as usize != units,
+        CL_DEVICE_PARTITION_FAILED,
+        "one part of {units} compute units is the whole device"
+    );
     Ok(((0..count).map(|_| device.core.part(each as usize)).collect(), vec![each]))
 }
 

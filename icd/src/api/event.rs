@@ -193,8 +193,8 @@ fn profiling_info(
     let Some(times) = event.core.timestamps() else {
         let why = match &event.origin {
             Origin::User(_) => "user events are not profiled",
-            Origin::Command(queue, _) if queue.flags & CL_QUEUE_PROFILING_ENABLE == 0 => {
-                "the queue was created without CL_QUEUE_PROFILING_ENABLE"
+            Origin::Command(queue, _) if !queue.core.mode().profiling => {
+                "the queue lacks CL_QUEUE_PROFILING_ENABLE"
             }
             Origin::Command(..) => "the command is not complete",
         };

@@ -35,7 +35,7 @@ impl Kernel {
     }
 
     /// The code for `device`, if the program was built for it.
-    pub fn code_on(&self, device: &Object<Device>) -> Option<&Arc<compiler::Kernel>> {
+    pub fn code_on(&self, device: &Object<Device>) -> Option<&Arc<runtime::Code>> {
         self.core.code_on(self.program.index_of(device).ok()?)
     }
 }

@@ -7,10 +7,7 @@ use super::prelude::*;
 
 impl Kernel {
     /// The code that a query about `device` concerns. Null means the only device.
-    pub fn queried_code(
-        &self,
-        device: Handle<'_, Device>,
-    ) -> ApiResult<&runtime::compiler::Kernel> {
+    pub fn queried_code(&self, device: Handle<'_, Device>) -> ApiResult<&runtime::Code> {
         let device = match &self.program.devices[..] {
             [only] if device.is_null() => only,
             _ => device.get()?,

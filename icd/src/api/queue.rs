@@ -11,7 +11,6 @@ pub struct Queue {
     pub core: runtime::Queue,
     pub device: Ref<Device>,
     pub context: Ref<Context>,
-    pub flags: cl_command_queue_properties,
     properties: Vec<cl_queue_properties>,
 }
 
@@ -54,12 +53,22 @@ fn create_queue(
     let context = context.get()?;
     let device = context.member(device)?;
     let (flags, properties) = settings()?;
-    let mode = QueueMode {
+    let core = runtime::Queue::new(context.core.clone(), device.core.clone(), mode_of(flags));
+    Ok(Queue { core, device: device.share(), context: context.share(), properties })
+}
+
+fn mode_of(flags: cl_command_queue_properties) -> QueueMode {
+    QueueMode {
         out_of_order: flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0,
         profiling: flags & CL_QUEUE_PROFILING_ENABLE != 0,
-    };
-    let core = runtime::Queue::new(context.core.clone(), device.core.clone(), mode);
-    Ok(Queue { core, device: device.share(), context: context.share(), flags, properties })
+    }
+}
+
+fn flags_of(queue: &Queue) -> cl_command_queue_properties {
+    let QueueMode { out_of_order, profiling } = queue.core.mode();
+    let flag = |on, bit| if on { bit } else { 0 };
+    flag(out_of_order, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        | flag(profiling, CL_QUEUE_PROFILING_ENABLE)
 }
 
 fn check_flags(
@@ -124,7 +133,7 @@ fn queue_info(
         CL_QUEUE_CONTEXT => sink.value::<cl_context>(queue.context.raw()),
         CL_QUEUE_DEVICE => sink.value::<cl_device_id>(queue.device.raw()),
         CL_QUEUE_REFERENCE_COUNT => sink.value::<cl_uint>(queue.api_references()),
-        CL_QUEUE_PROPERTIES => sink.value::<cl_command_queue_properties>(queue.flags),
+        CL_QUEUE_PROPERTIES => sink.value::<cl_command_queue_properties>(flags_of(queue)),
         // Empty, not a lone terminator, when the application gave no list.
         CL_QUEUE_PROPERTIES_ARRAY => sink.slice::<cl_queue_properties>(&queue.properties),
         CL_QUEUE_SIZE => bail!(CL_INVALID_COMMAND_QUEUE, "only device queues have a size"),
@@ -133,7 +142,6 @@ fn queue_info(
     }
 }
 
-/// OpenCL 1.1 withdrew this call. It succeeds only where it changes nothing.
 #[unsafe(no_mangle)]
 pub extern "C" fn clSetCommandQueueProperty(
     queue: Handle<'_, Queue>,
@@ -142,10 +150,11 @@ pub extern "C" fn clSetCommandQueueProperty(
     old_flags: Out<'_, cl_command_queue_properties>,
 ) -> cl_int {
     ffi::call("clSetCommandQueueProperty", queue, || {
-        let old = queue.get()?.flags;
+        let queue = queue.get()?.share();
+        let old = flags_of(&queue);
         check_flags(flags, HOST_QUEUE_FLAGS)?;
         let new = if enable == CL_FALSE { old & !flags } else { old | flags };
-        ensure!(new == old, CL_INVALID_OPERATION, "a queue's properties cannot be changed");
+        queue.core.set_mode(mode_of(new))?;
         old_flags.write(old);
         Ok(())
     })

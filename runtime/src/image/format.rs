@@ -102,7 +102,9 @@ impl ChannelOrder {
             Self::Bgra | Self::Sbgra => [2, 1, 0, 3].map(Some),
             Self::Argb => [1, 2, 3, 0].map(Some),
             Self::Abgr => [3, 2, 1, 0].map(Some),
-            Self::Rgb | Self::Rx | Self::Rgx | Self::Rgbx | Self::Srgb | Self::Srgbx => return None,
+            Self::Rgb | Self::Rx | Self::Rgx | Self::Rgbx | Self::Srgb | Self::Srgbx => {
+                return None;
+            }
         })
     }
 
@@ -110,7 +112,10 @@ impl ChannelOrder {
     pub fn can_view(self, other: Self) -> bool {
         use ChannelOrder::*;
         self == other
-            || matches!((self, other), (Rgba, Srgba) | (Srgba, Rgba) | (Bgra, Sbgra) | (Sbgra, Bgra) | (Depth, R))
+            || matches!(
+                (self, other),
+                (Rgba, Srgba) | (Srgba, Rgba) | (Bgra, Sbgra) | (Sbgra, Bgra) | (Depth, R)
+            )
     }
 }
 
@@ -220,7 +225,8 @@ impl Format {
                 let is_linear = self.encoding == Encoding::Srgb && channel == ALPHA;
                 let encoding = if is_linear { Encoding::Unorm } else { self.encoding };
                 let mask = u32::MAX >> (32 - bits);
-                pixel |= u128::from(encoding.encode(color[channel], mask) & mask) << self.shifts[channel];
+                pixel |= u128::from(encoding.encode(color[channel], mask) & mask)
+                    << self.shifts[channel];
             }
         }
         pixel.to_le_bytes()[..self.pixel_bytes()].to_vec()

@@ -80,7 +80,13 @@ pub struct Image {
 impl Image {
     /// `size` is not empty and is within [`Shape::max_size`]. A pitch of 0 means tightly packed,
     /// and a shape without slices ignores the slice pitch.
-    pub fn new(shape: Shape, format: Format, size: [usize; 3], row_pitch: usize, slice_pitch: usize) -> Result<Self, PitchError> {
+    pub fn new(
+        shape: Shape,
+        format: Format,
+        size: [usize; 3],
+        row_pitch: usize,
+        slice_pitch: usize,
+    ) -> Result<Self, PitchError> {
         let [width, height, depth] = size;
         let (rows, slices) = if shape == Shape::LineArray { (1, height) } else { (height, depth) };
         let needed = width * format.pixel_bytes();
@@ -89,7 +95,8 @@ impl Image {
             return Err(PitchError::Row { pitch: row_pitch, needed });
         }
         let needed = row_pitch.checked_mul(rows).ok_or(PitchError::Overflow)?;
-        let slice_pitch = if slice_pitch == 0 || !shape.has_slices() { needed } else { slice_pitch };
+        let slice_pitch =
+            if slice_pitch == 0 || !shape.has_slices() { needed } else { slice_pitch };
         if slice_pitch < needed {
             return Err(PitchError::Slice { pitch: slice_pitch, needed });
         }
@@ -125,7 +132,9 @@ impl Image {
 
     /// The bytes of `region` pixels from `origin`. `None` if they are none, or not all inside.
     pub fn region(&self, origin: [usize; 3], region: [usize; 3]) -> Option<Layout> {
-        let fits = |axis: usize| origin[axis].checked_add(region[axis]).is_some_and(|end| end <= self.size[axis]);
+        let fits = |axis: usize| {
+            origin[axis].checked_add(region[axis]).is_some_and(|end| end <= self.size[axis])
+        };
         if !(0..3).all(fits) {
             return None;
         }

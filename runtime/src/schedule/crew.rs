@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 use super::Pool;
 use crate::Device;
 use crate::host::{clock_nanos, thread};
-use crate::work::WAKE_NANOS;
+use crate::work::is_light;
 
 /// The least work that pays for a seat, given a thread that is already awake.
 const SEAT_NANOS: u64 = 1_200;
@@ -80,7 +80,7 @@ impl<'a> Crew<'a> {
         let started = clock_nanos();
         body(0..probe)?;
         let nanos = (clock_nanos() - started) * (PROBE_DIVISOR as u64 - 1);
-        if nanos < WAKE_NANOS {
+        if is_light(Some(nanos)) {
             return body(probe..load.units);
         }
         self.share(probe, Load { units: load.units - probe, nanos: Some(nanos), ..load }, body)
@@ -96,7 +96,7 @@ impl<'a> Crew<'a> {
         } else {
             let pool = Pool::get();
             let _posted = pool.jobs.post(&job);
-            if job.is_brief() {
+            if job.is_light() {
                 pool.jobs.missed.store(true, Relaxed);
             } else {
                 pool.summon(seats - 1);
@@ -145,9 +145,8 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// Whether the job will be over before a sleeping thread could join it.
-    fn is_brief(&self) -> bool {
-        self.load.nanos.is_some_and(|nanos| nanos < WAKE_NANOS)
+    fn is_light(&self) -> bool {
+        is_light(self.load.nanos)
     }
 
     fn work(&self, seat: usize) {
@@ -162,7 +161,7 @@ impl<'a> Job<'a> {
         };
         let contained = || crate::contain_panic(run_chunks).flatten();
         let result = match self.crew.device.cpus() {
-            Some(cpus) if !self.is_brief() => thread::confined_to(cpus, contained),
+            Some(cpus) if !self.is_light() => thread::confined_to(cpus, contained),
             _ => contained(),
         };
         if let Err(message) = result {
@@ -190,7 +189,7 @@ pub(super) struct JobBoard {
     postings: Mutex<SmallVec<[Posting; 2]>>,
     /// The number of postings, for spinning on.
     open: AtomicUsize,
-    /// Whether there was a job too brief to wake anyone for. More are likely to follow.
+    /// Whether there was a job too light to wake anyone for. More are likely to follow.
     pub missed: AtomicBool,
 }
 
@@ -260,8 +259,8 @@ impl Seat {
         unsafe { &*self.job }
     }
 
-    pub fn is_brief(&self) -> bool {
-        self.job().is_brief()
+    pub fn is_light(&self) -> bool {
+        self.job().is_light()
     }
 
     /// The seats that were still free when this one was taken.

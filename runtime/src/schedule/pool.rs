@@ -220,7 +220,7 @@ impl Pool {
 
     fn join_job(&'static self) -> bool {
         let Some(seat) = self.jobs.take_seat(|_| true) else { return false };
-        if seat.is_brief() {
+        if seat.is_light() {
             seat.work();
         } else {
             self.while_at_work(seat.seats_left(), || seat.work());

@@ -52,7 +52,7 @@ impl Command {
 pub(crate) struct Home {
     pub context: Arc<Context>,
     pub device: Arc<Device>,
-    pub profiling: bool,
+    pub profiling: AtomicBool,
     /// Whether a command has failed by its own fault since the host last heard.
     pub faulted: AtomicBool,
     /// The commands that have ended but whose callbacks have not.

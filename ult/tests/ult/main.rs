@@ -3,6 +3,7 @@
 #![allow(non_snake_case)]
 mod backend;
 mod builtins;
+mod guest;
 #[path = "api/images/mod.rs"]
 mod images;
 mod passes;

@@ -1,0 +1,230 @@
+//! Forks, exits, signals and unloading.
+
+use std::ffi::CString;
+use std::os::unix::process::ExitStatusExt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use gantry_ult::fixture::{Child, isolated};
+
+use super::*;
+
+/// Runs `body` in a fork of this process, where it must pass.
+#[track_caller]
+fn in_fork(body: impl FnOnce()) {
+    // SAFETY: the child uses only the driver and the C library, which both allow that.
+    unsafe {
+        let child = libc::fork();
+        if child == 0 {
+            // A child that hangs is not to outlive the test.
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+            libc::_exit(catch_unwind(AssertUnwindSafe(body)).is_err().into());
+        }
+        let mut status = -1;
+        libc::waitpid(child, &mut status, 0);
+        assert_eq!(status, 0, "the fork failed");
+    }
+}
+
+#[test]
+fn GivenKernelsHaveRunWhenForkingThenBothProcessesRunKernelsOnOldAndNewQueues() {
+    isolated(|| {
+        let api = ApiFixture::new();
+        let counter = Counter::new(&api, MANY);
+        for round in 1..=20 {
+            wait(&counter.enqueue(&api.queue, &[])).expect_success();
+            in_fork(|| {
+                let event = counter.enqueue(&api.queue, &[]);
+                poll_until(|| status(&event) == CL_COMPLETE);
+                assert_eq!(counter.count(&api), round + 1);
+            });
+            assert_eq!(counter.count(&api), round);
+        }
+        in_fork(|| {
+            assert_kernels_run(&ApiFixture::new());
+            in_fork(|| assert_kernels_run(&api));
+        });
+    });
+}
+
+#[test]
+fn GivenPendingCommandsWhenForkingThenEachProcessRunsThemOnce() {
+    isolated(|| {
+        let api = ApiFixture::new();
+        let counter = Counter::new(&api, 64);
+        let gate = api.user_event();
+        for _ in 0..100 {
+            counter.enqueue(&api.queue, &[gate.raw()]);
+        }
+        let open_and_count = || {
+            set_status(&gate, CL_COMPLETE);
+            assert_eq!(counter.count(&api), 100);
+        };
+        in_fork(open_and_count);
+        open_and_count();
+    });
+}
+
+#[test]
+fn GivenRunningKernelWhenForkingThenChildHearsThatQueueIsLostAndUsesAnother() {
+    isolated(|| {
+        let api = ApiFixture::new();
+        let (held, busy) = (Held::new(&api), api.queue_with(0));
+        held.start(&busy);
+        in_fork(|| {
+            assert_eq!(finish(&busy), Status(CL_OUT_OF_RESOURCES));
+            assert_kernels_run(&api);
+        });
+        held.let_go();
+        finish(&busy).expect_success();
+    });
+}
+
+#[test]
+fn GivenEndlessKernelWhenExitingThenProcessEndsSilentlyWithItsOwnStatus() {
+    let ending = Child::new().run(|| {
+        let api = ApiFixture::new();
+        Held::new(&api).start(&api.queue);
+        std::process::exit(42);
+    });
+    assert_eq!((ending.status.code(), ending.err.as_str()), (Some(42), ""));
+}
+
+#[test]
+fn GivenExitHandlerWhenItRunsKernelsThenTheyWork() {
+    extern "C" fn at_exit() {
+        assert_kernels_run(&ApiFixture::new());
+        eprint!("done");
+    }
+    let ending = Child::new().passes(|| {
+        // SAFETY: the handler is a plain function.
+        unsafe { libc::atexit(at_exit) };
+        assert_kernels_run(&ApiFixture::new());
+    });
+    assert_eq!(ending.err, "done");
+}
+
+#[test]
+fn GivenHostWaitingForEndlessKernelWhenInterruptedThenProcessDiesOfTheSignal() {
+    let ending = Child::new().run(|| {
+        // SAFETY: a shell's background jobs start with the signal ignored; this undoes that.
+        unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
+        let api = ApiFixture::new();
+        Held::new(&api).start(&api.queue);
+        // SAFETY: the signal goes to this process.
+        std::thread::spawn(|| unsafe { libc::kill(libc::getpid(), libc::SIGINT) });
+        api.finish();
+    });
+    assert_eq!(ending.status.signal(), Some(libc::SIGINT));
+}
+
+#[test]
+fn GivenKernelsHaveRunWhenLookingAtSignalsThenNoneIsCaughtAndWorkersTakeNoneOfTheHosts() {
+    isolated(|| {
+        // The C library keeps two signals of its own beyond the classic ones.
+        let classic = |task: &str, field| {
+            u64::from_str_radix(&status_field(task, field), 16).expect("a mask") & 0x7fff_ffff
+        };
+        let state = || ["SigCgt", "SigIgn", "SigBlk"].map(|it| classic("/proc/thread-self", it));
+        let before = state();
+        let api = ApiFixture::new();
+        assert_kernels_run(&api);
+        assert_eq!(state(), before);
+
+        let [interrupt, fault] = [libc::SIGINT, libc::SIGSEGV].map(|signal| 1 << (signal - 1));
+        for worker in workers(compute_units(&api)) {
+            poll_until(|| classic(&worker, "SigBlk") & (interrupt | fault) == interrupt);
+        }
+    });
+}
+
+/// The driver's shared library, which is a second copy beside the one that the tests link.
+struct Library(*mut c_void);
+
+impl Library {
+    fn open() -> Self {
+        let path = std::env::current_exe().expect("the test binary").with_file_name("libgantry.so");
+        let path = CString::new(path.into_os_string().into_encoded_bytes()).expect("a path");
+        // SAFETY: the library runs no code when it is loaded.
+        let library = unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_NOW) };
+        assert!(!library.is_null(), "cannot load {path:?}");
+        Self(library)
+    }
+
+    /// Has a worker of the library set `flag`, without waiting for it.
+    fn set_on_worker(&self, flag: &'static AtomicU32) {
+        use opencl_sys::cl_function_types::*;
+        macro_rules! call {
+            ($name:literal as $type:ty, $($argument:expr),*) => {
+                std::mem::transmute::<*mut c_void, $type>(libc::dlsym(self.0, $name.as_ptr()))
+                    .expect("an export")($($argument),*)
+            };
+        }
+        unsafe extern "C" fn set(arguments: *mut c_void) {
+            // SAFETY: the arguments are a copy of the reference below.
+            unsafe { *arguments.cast::<&AtomicU32>() }.store(1, SeqCst);
+        }
+        let (mut device, mut flag) = (null_mut(), flag);
+        let (arguments, size) = ((&raw mut flag).cast(), size_of::<&AtomicU32>());
+        // SAFETY: each function has the type that the headers give it, and valid arguments.
+        let code = unsafe {
+            call!(
+                c"clGetDeviceIDs" as clGetDeviceIDs_t,
+                null_mut(),
+                CL_DEVICE_TYPE_CPU,
+                1,
+                &mut device,
+                null_mut()
+            );
+            let context = call!(
+                c"clCreateContext" as clCreateContext_t,
+                null(),
+                1,
+                &device,
+                None,
+                null_mut(),
+                null_mut()
+            );
+            let queue = call!(
+                c"clCreateCommandQueue" as clCreateCommandQueue_t,
+                context,
+                device,
+                0,
+                null_mut()
+            );
+            call!(
+                c"clEnqueueNativeKernel" as clEnqueueNativeKernel_t,
+                queue,
+                Some(set),
+                arguments,
+                size,
+                0,
+                null(),
+                null_mut(),
+                0,
+                null(),
+                null_mut()
+            )
+        };
+        Status(code).expect_success();
+    }
+}
+
+impl Drop for Library {
+    fn drop(&mut self) {
+        // SAFETY: nothing of the library is used afterwards.
+        assert_eq!(unsafe { libc::dlclose(self.0) }, 0);
+    }
+}
+
+#[test]
+fn GivenCommandInFlightWhenUnloadingAndReloadingThenItFinishesAndThreadsDoNotPileUp() {
+    isolated(|| {
+        static DONE: AtomicU32 = AtomicU32::new(0);
+        for _ in 0..20 {
+            Library::open().set_on_worker(&DONE);
+            poll_until(|| DONE.swap(0, SeqCst) == 1);
+        }
+        let units = compute_units(&ApiFixture::new());
+        assert_eq!(workers(units).len(), units);
+    });
+}
