@@ -5,3 +5,4 @@ extern crate gantry;
 
 pub mod filetest;
 pub mod fixture;
+pub mod mutate;

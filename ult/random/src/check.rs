@@ -9,7 +9,7 @@ use std::time::Duration;
 use std::{env, fmt, fs};
 
 use anyhow::{Context, Result, anyhow};
-use gantry_compiler::Outcome;
+use gantry_compiler::{Options, Outcome, Stage};
 use gantry_ir::interpret::Settings;
 use gantry_ult::filetest::{Launch, Results};
 use gantry_ult::fixture::{Engine, KernelFixture};
@@ -43,10 +43,10 @@ impl fmt::Display for Verdict {
     }
 }
 
-pub fn in_child(text: &str, engines: &[Engine], strict: bool) -> Result<Verdict> {
+pub fn in_child(text: impl AsRef<[u8]>, engines: &[Engine], strict: bool) -> Result<Verdict> {
     let (mut test, steps, errors) =
         (NamedTempFile::new()?, NamedTempFile::new()?, NamedTempFile::new()?);
-    test.write_all(text.as_bytes())?;
+    test.write_all(text.as_ref())?;
     let mut child = Command::new(env::current_exe()?)
         .arg("check")
         .arg(test.path())
@@ -72,7 +72,7 @@ pub fn in_child(text: &str, engines: &[Engine], strict: bool) -> Result<Verdict>
     })
 }
 
-pub fn in_this_process(text: &str, engines: &[Engine], strict: bool) -> ExitCode {
+pub fn in_this_process(source: &[u8], engines: &[Engine], strict: bool) -> ExitCode {
     let fail = |code, error: anyhow::Error| {
         eprintln!("{error:#}");
         ExitCode::from(code)
@@ -80,7 +80,12 @@ pub fn in_this_process(text: &str, engines: &[Engine], strict: bool) -> ExitCode
     // One line, without the thread's number, so that equal faults read alike.
     std::panic::set_hook(Box::new(|panic| eprintln!("{}", panic.to_string().replace('\n', " "))));
     println!("build");
-    let Outcome { log, program } = KernelFixture::try_build(text, directive(text, "options"));
+    let text = &*String::from_utf8_lossy(source);
+    let Outcome { log, program } =
+        match Options::parse(directive(text, "options").as_bytes(), Stage::Build) {
+            Ok(options) => gantry_compiler::build(source, &options),
+            Err(error) => return fail(INVALID, error.into()),
+        };
     let Some(program) = program.map(KernelFixture::of) else {
         let errors: Vec<_> = log.lines().filter(|line| line.contains("error: ")).collect();
         let code = if log.contains("internal compiler error") { 1 } else { INVALID };

@@ -4,15 +4,18 @@ mod check;
 mod generate;
 mod shrink;
 
-use std::fs;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::{env, fs};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Parser};
 use fastrand::Rng;
-use gantry_ult::fixture::Engine;
+use gantry_compiler::Target;
+use gantry_ult::filetest::discover;
+use gantry_ult::fixture::{Engine, Varied};
+use gantry_ult::mutate::mutate;
 use indicatif::ProgressBar;
 
 use check::Verdict;
@@ -34,6 +37,14 @@ enum Command {
         /// Stop after this many failures
         #[arg(long, default_value_t = 20)]
         max_failures: usize,
+    },
+    /// Damages kernels, and saves those that the compiler then fails on
+    Mutate {
+        #[arg(value_parser = parse_seeds)]
+        seeds: Range<u64>,
+        /// A folder of OpenCL C files to start from, in place of random kernels
+        #[arg(long)]
+        corpus: Option<PathBuf>,
     },
     /// Prints the kernel of a seed, as a file test
     Show { seed: u64 },
@@ -57,24 +68,18 @@ enum Command {
 
 #[derive(Args)]
 struct Engines {
-    /// As in avx2,avx512/x4,cranelift/general/x0, or `all`. Without it, `run` takes each target's
-    /// own choice and three variants that depend on the seed, and the other commands take all
+    /// As in avx2,avx512/x4,cranelift/general/x0,avx2/varied5, or `all`. Without it, `run` takes each target's
+    /// own choice and four variants that depend on the seed, and the other commands take all
     #[arg(long, short, value_delimiter = ',')]
     engines: Vec<String>,
 }
 
 impl Engines {
     fn or_else(&self, default: impl FnOnce() -> Vec<Engine>) -> Result<Vec<Engine>> {
-        let find = |name: &String| {
-            let mut known = Engine::variants().into_iter().chain([Engine::Interpreter]);
-            known
-                .find(|engine| engine.to_string() == *name)
-                .with_context(|| format!("no engine `{name}`"))
-        };
         match &self.engines[..] {
             [] => Ok(default()),
             [all] if all == "all" => Ok(Engine::variants()),
-            names => names.iter().map(find).collect(),
+            names => names.iter().map(|name| name.parse()).collect(),
         }
     }
 }
@@ -89,6 +94,7 @@ fn main() -> Result<ExitCode> {
         Command::Run { seeds, engines, strict, max_failures } => {
             run(seeds, &engines, strict, max_failures)?
         }
+        Command::Mutate { seeds, corpus } => run_mutants(seeds, corpus.as_deref())?,
         Command::Show { seed } => print!("{}", generate(seed)),
         Command::Shrink { test, engines } => {
             let text = test.parse().map(generate).or_else(|_| fs::read_to_string(&test))?;
@@ -96,7 +102,7 @@ fn main() -> Result<ExitCode> {
         }
         Command::Check { path, engines, strict } => {
             let engines = engines.or_else(Engine::variants)?;
-            return Ok(check::in_this_process(&fs::read_to_string(path)?, &engines, strict));
+            return Ok(check::in_this_process(&fs::read(path)?, &engines, strict));
         }
     }
     Ok(ExitCode::SUCCESS)
@@ -129,9 +135,35 @@ fn run(seeds: Range<u64>, engines: &Engines, strict: bool, max_failures: usize) 
     Ok(())
 }
 
-/// Each target's own choice, and three other variants.
+/// Each target's own choice, three other variants, and code that earlier launches have shaped.
 fn sample(seed: u64) -> Vec<Engine> {
+    let mut rng = Rng::with_seed(!seed);
     let others =
         Engine::variants().into_iter().filter(|&engine| Engine::targets().all(|own| own != engine));
-    Engine::targets().chain(Rng::with_seed(seed).choose_multiple(others, 3)).collect()
+    let targets: Vec<_> = Target::ALL.into_iter().filter(|target| target.is_available()).collect();
+    let target = targets[rng.usize(..targets.len())];
+    let seasoned = Engine::Seasoned { target, varied: Varied::from_bits_truncate(rng.u8(..)) };
+    Engine::targets().chain(rng.choose_multiple(others, 3)).chain([seasoned]).collect()
+}
+
+/// Damaged kernels mostly do not build. The compiler must only survive them, and get the rest right.
+fn run_mutants(seeds: Range<u64>, corpus: Option<&Path>) -> Result<()> {
+    let files = corpus.map_or(Ok(Vec::new()), discover)?;
+    let files: Vec<_> =
+        files.iter().filter(|path| path.extension().is_some_and(|end| end == "cl")).collect();
+    let (progress, mut failed) = (ProgressBar::new(seeds.end.saturating_sub(seeds.start)), 0);
+    for seed in progress.wrap_iter(seeds) {
+        let mut rng = Rng::with_seed(seed);
+        let original = rng.choice(&files).map_or_else(|| Ok(generate(seed).into()), fs::read)?;
+        let mutant = mutate(&original, &mut rng);
+        if let verdict @ Verdict::Failed { .. } = check::in_child(&mutant, &sample(seed), true)? {
+            let path = env::temp_dir().join(format!("gantry-mutant-{seed}.cl"));
+            fs::write(&path, mutant)?;
+            progress.suspend(|| println!("{}: {verdict}", path.display()));
+            failed += 1;
+        }
+    }
+    progress.finish_and_clear();
+    ensure!(failed == 0, "{failed} mutants failed");
+    Ok(())
 }

@@ -27,6 +27,7 @@ enum Data {
     Buffer(Vec<u8>),
     Value(Vec<u8>),
     Local(usize),
+    Alias(usize),
     Null,
 }
 
@@ -61,7 +62,9 @@ impl Launch {
         let parse_arg = |(info, index): (&ArgInfo, u64)| {
             let field = take(&info.name).with_context(|| format!("give `{}=`", info.name))?;
             let mut random = Rng::with_seed(index << 48 ^ seed);
-            field.argument(info, &mut random).with_context(|| format!("in `{}`", info.name))
+            field
+                .argument(info, &kernel.args, &mut random)
+                .with_context(|| format!("in `{}`", info.name))
         };
         let args = kernel.args.iter().zip(0..).map(parse_arg).collect::<Result<_>>()?;
         if let Some(spare) = fields.first() {
@@ -87,6 +90,7 @@ fn borrow(args: &mut [Named]) -> Vec<Arg<'_>> {
         Data::Buffer(bytes) => Arg::Output(bytes),
         Data::Value(bytes) => Arg::Value(bytes.clone()),
         Data::Local(size) => Arg::Local(*size),
+        Data::Alias(index) => Arg::Alias(*index),
         Data::Null => Arg::Null,
     });
     args.collect()
@@ -151,7 +155,7 @@ impl Field<'_> {
         sizes.with_context(|| format!("in `{}`", self.name))
     }
 
-    fn argument(&self, info: &ArgInfo, random: &mut Rng) -> Result<Named> {
+    fn argument(&self, info: &ArgInfo, all: &[ArgInfo], random: &mut Rng) -> Result<Named> {
         let element = self.element.or_else(|| Element::of(&info.type_name));
         let mut bytes = || {
             let element = element.context("say what the numbers are, as in `name:int=`")?;
@@ -160,7 +164,10 @@ impl Field<'_> {
         let data = match info.kind {
             ArgKind::Local => Data::Local(self.value.parse()?),
             ArgKind::Buffer(_) if self.value == "null" => Data::Null,
-            ArgKind::Buffer(_) => Data::Buffer(bytes()?),
+            ArgKind::Buffer(_) => match all.iter().position(|other| other.name == self.value) {
+                Some(index) => Data::Alias(index),
+                None => Data::Buffer(bytes()?),
+            },
             _ => Data::Value(bytes()?),
         };
         let element = element.unwrap_or(Element { ty: Type::I8, signed: false });

@@ -56,6 +56,8 @@ impl Generator {
             (2, Self::histogram),
             (2, Self::broadcast),
             (1, |g, _| g.assign()),
+            (2, Self::collective),
+            (1, Self::group_copy),
         ];
         self.line(BARRIER);
         self.choose("cooperation", ways)(self, &tile);
@@ -107,6 +109,41 @@ impl Generator {
             g.shared_update();
             g.block(&g.scope.items.clone(), true);
         });
+    }
+
+    fn collective(&mut self, tile: &Array) {
+        if !self.modern || self.returns_early {
+            return self.exchange(tile);
+        }
+        let (name, ty) = (self.name("v"), self.any(&[Ty::UINT, Ty::ULONG, Ty::FLOAT]));
+        let kind = self.any(&["reduce", "scan_inclusive", "scan_exclusive"]);
+        let (op, value) = (self.any(&["add", "min", "max"]), self.value(ty));
+        let call = match self.rng.u32(..5) {
+            0 => format!("broadcast({value}{})", ", 0".repeat(self.range.dimensions)),
+            1 => format!("{}({}) != 0", self.any(&["any", "all"]), self.condition().text),
+            _ => format!("{kind}_{op}({value})"),
+        };
+        emit!(self, "{ty} {name} = work_group_{call};");
+        self.add_variable(&name, Element::Plain(ty), true);
+    }
+
+    fn group_copy(&mut self, tile: &Array) {
+        let is_source = |array: &Array| {
+            array.space == "global" && array.length.is_none() && matches!(array.rule, Rule::Read)
+        };
+        let source = self.array(is_source).filter(|_| !self.returns_early);
+        let Some(source) = source else { return self.exchange(tile) };
+        let ([(to_word, to_count), (from_word, from_count)], name) =
+            ([tile, &source].map(|a| a.element.words()), self.name("event"));
+        let bytes = self.rng.usize(1..=tile.length.expect("a tile has a length") as usize)
+            * to_count
+            * to_word.bits as usize
+            / 8;
+        self.reach(&source, bytes.div_ceil(from_count * from_word.bits as usize / 8) as i128);
+        let pointers =
+            format!("(local uchar *){}, (global const uchar *){}", tile.name, source.name);
+        emit!(self, "event_t {name} = async_work_group_copy({pointers}, {bytes}, 0);");
+        emit!(self, "wait_group_events(1, &{name});\n{BARRIER}");
     }
 
     /// A value that is uniform only because all work-items read it from one place.

@@ -29,7 +29,7 @@ impl Generator {
     pub(super) fn jump(&mut self) {
         let is_open = |exit: &&Exit| self.scope.convergent || !exit.convergent;
         let open: Vec<_> = self.scope.exits.iter().filter(is_open).cloned().collect();
-        let may_return = !self.scope.in_helper && self.one_in(4);
+        let may_return = self.returns_early && !self.scope.in_helper && self.one_in(3);
         let exit = self.rng.choice(open).filter(|_| !may_return);
         if exit.is_none() && !may_return {
             return self.assign();

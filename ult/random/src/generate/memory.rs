@@ -100,6 +100,22 @@ impl Generator {
                 (self.name("out"), self.element(), self.any(&[1, 1, 1, 2, 3, 4]));
             let rule = self.ownership("id", MAX_ELEMENTS, count);
             self.buffer(&name, "global", element, rule);
+            if self.one_in(5) {
+                self.alias();
+            }
+        }
+        if self.modern && self.one_in(3) {
+            let (name, element) = (self.name("shared"), self.element());
+            let length = MAX_ELEMENTS.max(self.range.items() as i128);
+            self.preamble += &format!("global {element} {name}[{length}];\n");
+            let rule = self.ownership("id", length, 1);
+            self.scope.arrays.push(Array {
+                name,
+                space: "global",
+                element,
+                length: Some(length),
+                rule,
+            });
         }
         if self.one_in(3) {
             let (name, ty) =
@@ -141,6 +157,20 @@ impl Generator {
         let ty = format!("{space} {constness}{element} *{restrict}");
         self.parameter(ty, name, Argument::Buffer { word, words_per_element });
         self.scope.arrays.push(Array { name: name.into(), space, element, length: None, rule });
+    }
+
+    /// Passes the latest buffer a second time.
+    fn alias(&mut self) {
+        let (name, array) =
+            (self.name("again"), self.scope.arrays.last().expect("a buffer").clone());
+        let original = self.parameters.last_mut().expect("a buffer");
+        original.declaration = original.declaration.replace("restrict", "");
+        self.parameter(
+            format!("global {} *", array.element),
+            &name,
+            Argument::Alias(array.name.clone()),
+        );
+        self.scope.arrays.push(Array { name, ..array });
     }
 
     fn constant_table(&mut self) {
@@ -193,19 +223,33 @@ impl Generator {
         Some(Access { index, guard })
     }
 
-    fn reach(&mut self, array: &Array, end: i128) {
+    pub(super) fn reach(&mut self, array: &Array, end: i128) {
         let length = self.lengths.entry(array.name.clone()).or_default();
         *length = (*length).max(end as usize);
     }
 
     pub(super) fn element_access(&mut self, array: &Array, may_guard: bool) -> (String, Access) {
         let access = self.access(array, 1, may_guard).expect("one element is always allowed");
-        (format!("{}[{}]", array.name, access.index.text), access)
+        let (Array { name, space, element, .. }, index) = (array, &access.index.text);
+        let forms = [
+            (40, "NAME[INDEX]"),
+            (4, "(*(NAME + INDEX))"),
+            (1, "((TYPE volatile *)NAME)[INDEX]"),
+            (1, "(*(TYPE *)((size_t)NAME + INDEX * sizeof(*NAME)))"),
+            (1, "NAME[(NAME + INDEX) - NAME]"),
+        ];
+        let form = self.choose("access", &forms).replace("TYPE", &format!("{space} {element}"));
+        (form.replace("NAME", name).replace("INDEX", index), access)
     }
 
     /// An expression that reads memory, and its type.
     pub(super) fn load(&mut self) -> (String, Ty) {
         let array = self.array(Array::is_readable).expect("there is always an input");
+        if self.choose("reinterpret", &[(20, false), (1, true)])
+            && let Some(load) = self.reinterpreting_load()
+        {
+            return load;
+        }
         let lanes = self.choose("load width", &[(24, 1), (1, 2), (1, 3), (2, 4), (1, 8)]);
         let wide = array.scalar().filter(|_| lanes > 1);
         let wide = wide.and_then(|ty| Some((ty, self.access(&array, lanes as i128, true)?)));
@@ -226,6 +270,28 @@ impl Generator {
             }
             None => (text, ty),
         }
+    }
+
+    /// Reads the bytes of an array as something else, with no more alignment than that needs.
+    fn reinterpreting_load(&mut self) -> Option<(String, Ty)> {
+        // A computed NaN's bits may differ between engines.
+        let has_fixed_bits = |array: &Array| {
+            array.length.is_none() && matches!(array.rule, Rule::Read)
+                || array.is_readable() && !array.element.words().0.is_float()
+        };
+        let array = self.array(has_fixed_bits)?;
+        let (word, count) = array.element.words();
+        let (bytes, halves) = (word.bits as usize / 8 * count, word.bits >= 16 && self.rng.bool());
+        let width = self.any(&[1, 2, 4]);
+        let access = self.access(&array, width, false)?;
+        let room = bytes * width as usize / if halves { 2 } else { 1 };
+        let lanes = self.any(&[2, 3, 4, 8]);
+        let (at, (name, space)) =
+            (self.rng.usize(..=room.checked_sub(lanes)?), (array.name, array.space));
+        let (function, ty, lane) =
+            if halves { ("vload_half", Ty::FLOAT, "half") } else { ("vload", Ty::UCHAR, "uchar") };
+        let pointer = format!("({space} const {lane} *)({name} + {}) + {at}", access.index.text);
+        Some((format!("{function}{lanes}(0, {pointer})"), ty.with_lanes(lanes)))
     }
 
     pub(super) fn store(&mut self) {
@@ -392,7 +458,11 @@ impl Generator {
             ))
         };
         let Some((first, second)) = start(&array).zip(start(&other)) else { return };
-        let value = if self.rng.bool() {
+        let value = if self.one_in(5) {
+            let (table, which) = (self.name("pointers"), self.index());
+            emit!(self, "{ty}{table}[2] = {{{first}, {second}}};");
+            format!("{table}[{} & 1]", which.text)
+        } else if self.rng.bool() {
             first
         } else {
             format!("{} ? {first} : {second}", self.condition().text)

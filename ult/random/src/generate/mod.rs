@@ -85,8 +85,16 @@ struct Parameter {
 
 enum Argument {
     Fixed(String),
-    Random { word: Ty, count: usize },
-    Buffer { word: Ty, words_per_element: usize },
+    /// The same buffer as another argument.
+    Alias(String),
+    Random {
+        word: Ty,
+        count: usize,
+    },
+    Buffer {
+        word: Ty,
+        words_per_element: usize,
+    },
 }
 
 struct Generator {
@@ -94,6 +102,8 @@ struct Generator {
     range: Range,
     /// Whether the language is OpenCL C 3.0.
     modern: bool,
+    /// Whether work-items may return early. Functions of the whole group need all of it.
+    returns_early: bool,
     /// The weight of each choice, by the name of its menu.
     weights: HashMap<&'static str, Vec<u32>>,
     parameters: Vec<Parameter>,
@@ -128,6 +138,7 @@ pub fn generate(seed: u64) -> String {
     };
     let mut generator = Generator {
         budget: [2, 4, 6, 10, 14, 20, 30][rng.usize(..7)],
+        returns_early: rng.u32(..3) != 0,
         rng,
         range,
         modern,
@@ -156,13 +167,13 @@ impl Generator {
         if self.scope.allows_barriers {
             self.declare_tiles();
         }
-        if self.one_in(3) {
+        if self.returns_early && self.rng.bool() {
             self.guard_kernel();
         }
         while self.budget > 0 {
             self.statement();
         }
-        if self.scope.allows_barriers && self.one_in(6) {
+        if self.scope.allows_barriers && self.returns_early && self.one_in(4) {
             self.ragged_barrier_loop();
         }
         self.hash_new_since(0, 0);
@@ -202,10 +213,10 @@ impl Generator {
         _ = write!(text, "// run: {} seed={seed}", self.range);
         for Parameter { name, value, .. } in &self.parameters {
             _ = match value {
-                Argument::Fixed(value) => write!(text, " {name}={value}"),
+                Argument::Fixed(value) | Argument::Alias(value) => write!(text, " {name}={value}"),
                 Argument::Random { word, count } => write!(text, " {name}:{word}=[?*{count}]"),
                 Argument::Buffer { word, words_per_element } => {
-                    let words = self.lengths.get(name).unwrap_or(&1) * words_per_element;
+                    let words = self.length_of(name) * words_per_element;
                     // A whole number of 128-byte lines ends right at a page that faults.
                     let unit = if seed % 4 == 0 { 1 } else { 1024 / word.bits as usize };
                     write!(text, " {name}:{word}=[?*{}]", words.next_multiple_of(unit))
@@ -213,6 +224,15 @@ impl Generator {
             };
         }
         text + "\n"
+    }
+
+    /// How many elements a buffer needs, through any of its names.
+    fn length_of(&self, buffer: &str) -> usize {
+        let names = self.parameters.iter().filter(|parameter| {
+            parameter.name == buffer
+                || matches!(&parameter.value, Argument::Alias(other) if other == buffer)
+        });
+        names.filter_map(|parameter| self.lengths.get(&parameter.name)).copied().max().unwrap_or(1)
     }
 
     fn line(&mut self, line: &str) {
