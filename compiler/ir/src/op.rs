@@ -58,6 +58,11 @@ pub enum Op {
     Gather(Mem),
     /// `[address, offsets, value, mask]`. Where lanes collide, the highest wins.
     Scatter(Mem),
+    /// `[addresses...]`: a packet of 32- or 64-bit lanes, in as many equal pieces as there are
+    /// addresses, each loaded from its own. A piece has at least 8 bytes. There is no mask.
+    LoadPieces(Mem),
+    /// `[address]`: asks for the cache line at this offset from any address, and changes nothing.
+    Prefetch(i32),
     /// `[address, operands...]`: sequentially consistent, on a scalar of 32 or 64 bits. Gives the
     /// value that the memory held.
     Atomic(AtomicOp, Space),
@@ -107,7 +112,7 @@ impl Op {
     pub fn has_effect(self) -> bool {
         match self {
             Self::Load(mem) | Self::Gather(mem) => mem.volatile,
-            Self::Store(_) | Self::Scatter(_) | Self::Atomic(..) => true,
+            Self::Store(_) | Self::Scatter(_) | Self::Atomic(..) | Self::Prefetch(_) => true,
             Self::Fence | Self::Barrier | Self::Call(_) | Self::Printf | Self::CallHost => true,
             _ => false,
         }
@@ -115,7 +120,8 @@ impl Op {
 
     /// Whether the result depends on the operands alone, so it may be computed anywhere.
     pub fn is_pure(self) -> bool {
-        !self.has_effect() && !matches!(self, Self::Load(_) | Self::Gather(_) | Self::Param)
+        !self.has_effect()
+            && !matches!(self, Self::Load(_) | Self::Gather(_) | Self::LoadPieces(_) | Self::Param)
     }
 
     /// The details of a load, store, gather or scatter.
@@ -148,12 +154,15 @@ pub struct Mem {
     /// Whether the source promises that each lane is aligned to its own size.
     pub aligned: bool,
     pub volatile: bool,
+    /// Whether a store of a packet may bypass the caches. It has no mask, its address is a
+    /// multiple of the packet's size, and other threads see it only after an [`Op::Fence`].
+    pub streaming: bool,
 }
 
 impl Mem {
     /// An ordinary, aligned access.
     pub const fn new(space: Space) -> Self {
-        Self { offset: 0, space, aligned: true, volatile: false }
+        Self { offset: 0, space, aligned: true, volatile: false, streaming: false }
     }
 
     pub const fn at(self, offset: i32) -> Self {

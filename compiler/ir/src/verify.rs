@@ -209,6 +209,14 @@ fn types_fit(func: &Function, op: Op, ty: Type, operands: &[Type]) -> bool {
         (Op::Scatter(_), &[Type::PTR, at, data, mask]) => {
             ty.is_void() && offsets(data, at) && access(data, mask)
         }
+        (Op::LoadPieces(_), addresses) => {
+            let bytes = ty.bytes() as usize * usize::from(ty.lanes);
+            all(Type::PTR)
+                && ty.bits() >= 32
+                && addresses.len().is_power_of_two()
+                && (2..=bytes / 8).contains(&addresses.len())
+        }
+        (Op::Prefetch(_), &[Type::PTR]) => ty.is_void(),
         (Op::Atomic(op, _), [Type::PTR, rest @ ..]) => atomic_takes(op, ty, rest),
         (Op::Fence | Op::Barrier, []) => ty.is_void(),
         (Op::Call(_), _) => true,

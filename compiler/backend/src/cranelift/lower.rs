@@ -167,6 +167,16 @@ impl<'b> Lowering<'_, 'b> {
                 self.ins().fence();
                 return None;
             }
+            Op::LoadPieces(mem) => {
+                let [low, high] = [0, 1].map(|piece| {
+                    let address = self.value(args[piece]);
+                    self.ins().load(types::I64, ACCESS, address, mem.offset)
+                });
+                let packet = self.ins().scalar_to_vector(types::I64X2, low);
+                let packet = self.ins().insertlane(packet, high, 1);
+                self.bitcast(register_type(ty), packet)
+            }
+            Op::Prefetch(_) => return None,
             Op::CallHost => self.call_host(args),
             op => self.move_lanes(op, ty, args),
         })

@@ -247,6 +247,11 @@ pub const EXTRACT_128: Pair =
     [VEX_Vextracti128_xmmm128_ymm_imm8, EVEX_Vextracti32x4_xmmm128_k1z_zmm_imm8];
 pub const EXTRACT_HALF: Pair =
     [VEX_Vextracti128_xmmm128_ymm_imm8, EVEX_Vextracti64x4_ymmm256_k1z_zmm_imm8];
+pub const LOAD_128: Pair = [VEX_Vmovdqu_xmm_xmmm128, EVEX_Vmovdqu32_xmm_k1z_xmmm128];
+pub const LOAD_HIGH_64: Pair = [VEX_Vmovhps_xmm_xmm_m64, EVEX_Vmovhps_xmm_xmm_m64];
+pub const STREAM: Pair = [VEX_Vmovntdq_m256_ymm, EVEX_Vmovntdq_m512_zmm];
+pub const INSERT_128: Pair =
+    [VEX_Vinserti128_ymm_ymm_xmmm128_imm8, EVEX_Vinserti32x4_zmm_k1z_zmm_xmmm128_imm8];
 pub const INSERT_HALF: Pair =
     [VEX_Vinserti128_ymm_ymm_xmmm128_imm8, EVEX_Vinserti64x4_zmm_k1z_zmm_ymmm256_imm8];
 pub const FROM_HALF: Pair = [VEX_Vcvtph2ps_ymm_xmmm128, EVEX_Vcvtph2ps_zmm_k1z_ymmm256_sae];

@@ -165,7 +165,7 @@ impl<'i, 'm> Thread<'i, 'm> {
         if let Op::Store(mem) | Op::Scatter(mem) = step.op {
             return self.store_lanes(frame, step, mem, group);
         }
-        if step.op != Op::Fence {
+        if !matches!(step.op, Op::Fence | Op::Prefetch(_)) {
             for lane in 0..usize::from(step.ty.lanes) {
                 let bits = self.compute(frame, step, lane, group)?;
                 self.registers[frame.first_register + step.result as usize + lane] = bits;
@@ -205,6 +205,12 @@ impl<'i, 'm> Thread<'i, 'm> {
                 }
                 None => 0,
             },
+            Op::LoadPieces(mem) => {
+                let piece = usize::from(step.ty.lanes) / step.args.len();
+                let address =
+                    arg(lane / piece, 0) + (lane % piece) as u64 * u64::from(step.ty.bytes());
+                self.access(group, mem, step.ty, address, Touch::Read, |old| old)?
+            }
             Op::Atomic(op, space) => {
                 let operands: Lanes = (1..step.args.len()).map(|index| arg(index, 0)).collect();
                 let update = |old| atomic_update(op, step.ty, old, &operands);

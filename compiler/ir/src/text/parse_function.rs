@@ -203,6 +203,8 @@ impl Parser {
             "load" => Op::Load(access(line)?),
             "store" => Op::Store(access(line)?),
             "gather" => Op::Gather(access(line)?),
+            "load_pieces" => Op::LoadPieces(access(line)?.at(line.parsed("an offset")?)),
+            "prefetch" => Op::Prefetch(line.parsed("an offset")?),
             "scatter" => Op::Scatter(access(line)?),
             "atomic" => Op::Atomic(line.parsed("an operation")?, line.parsed("an address space")?),
             "shuffle" => {
@@ -242,7 +244,9 @@ impl Parser {
 
 fn access(line: &mut Line<'_>) -> Parsed<Mem> {
     let space = line.parsed("an address space")?;
-    Ok(Mem { offset: 0, space, aligned: !line.eat("unaligned"), volatile: line.eat("volatile") })
+    let [unaligned, volatile, streaming] =
+        ["unaligned", "volatile", "streaming"].map(|it| line.eat(it));
+    Ok(Mem { offset: 0, space, aligned: !unaligned, volatile, streaming })
 }
 
 fn lane_bits(word: &str, ty: Type) -> Option<u64> {

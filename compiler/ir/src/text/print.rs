@@ -228,6 +228,11 @@ fn write_op(f: &mut Formatter<'_>, func: &Function, value: Value) -> fmt::Result
         Op::Load(mem) => write_access(f, "load", mem),
         Op::Store(mem) => write_access(f, "store", mem),
         Op::Gather(mem) => write_access(f, "gather", mem),
+        Op::LoadPieces(mem) => {
+            write_access(f, "load_pieces", mem)?;
+            write!(f, " {}", mem.offset)
+        }
+        Op::Prefetch(offset) => write!(f, "prefetch {offset}"),
         Op::Scatter(mem) => write_access(f, "scatter", mem),
         Op::Atomic(op, space) => write!(f, "atomic {} {}", name(op), name(space)),
         Op::Call(callee) => write!(f, "call {callee}"),
@@ -245,7 +250,8 @@ fn write_op(f: &mut Formatter<'_>, func: &Function, value: Value) -> fmt::Result
 fn write_access(f: &mut Formatter<'_>, verb: &str, mem: Mem) -> fmt::Result {
     write!(f, "{verb} {}", name(mem.space))?;
     write_word(f, &[("unaligned", false)], mem.aligned)?;
-    write_word(f, &[("volatile", true)], mem.volatile)
+    write_word(f, &[("volatile", true)], mem.volatile)?;
+    write_word(f, &[("streaming", true)], mem.streaming)
 }
 
 fn write_operands(f: &mut Formatter<'_>, func: &Function, inst: &Inst) -> fmt::Result {

@@ -9,7 +9,7 @@
 
 use cranelift_entity::SecondaryMap;
 use gantry_ir::cfg::Cfg;
-use gantry_ir::{Args, Binary, Block, Function, LaneList, Op, Target, Type, Value};
+use gantry_ir::{Args, Binary, Block, Function, LaneList, Mem, Op, Target, Type, Value};
 use smallvec::SmallVec;
 
 use super::editor::Editor;
@@ -87,6 +87,11 @@ impl Splitter<'_> {
                 let halves = self.halves_of(args[0]);
                 args[0] = self.editor.push(Op::Binary(Binary::Or), self.ty(halves[0]), &halves);
             }
+            Op::LoadPieces(mem) if touches_wide => {
+                let (low, high) = args.split_at(args.len() / 2);
+                self.halves[value] = Some([low, high].map(|half| self.load_pieces(mem, ty, half)));
+                return;
+            }
             Op::Shuffle(list) if touches_wide => {
                 self.halves[value] = Some(self.shuffle(list, &args));
                 return;
@@ -113,6 +118,15 @@ impl Splitter<'_> {
             _ => {}
         }
         [low, self.editor.push(high_op, ty, &high_args)]
+    }
+
+    fn load_pieces(&mut self, mem: Mem, ty: Type, addresses: &[Value]) -> Value {
+        let ty = ty.with_lanes(self.half);
+        let &[address] = addresses else {
+            return self.editor.push(Op::LoadPieces(mem), ty, addresses);
+        };
+        let everywhere = self.editor.func.constant(ty.mask(), 1);
+        self.editor.push(Op::Load(mem), ty, &[address, everywhere])
     }
 
     /// A scalar serves both halves.

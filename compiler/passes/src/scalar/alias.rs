@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use gantry_ir::cfg::Cfg;
-use gantry_ir::{ArgInfo, ArgKind, Function, GlobalId, Inst, Op, Slot, Space, Type, Value};
+use gantry_ir::{ArgInfo, ArgKind, Function, GlobalId, Inst, Mem, Op, Slot, Space, Type, Value};
 
 use super::graph::{incoming, is_reentered, value_table};
 use crate::Facts;
@@ -142,7 +142,13 @@ impl Aliasing {
     pub fn effect(&self, func: &Function, value: Value) -> Effect {
         let inst = &func[value];
         let Some(mem) = inst.op.mem().filter(|mem| !mem.volatile) else {
-            return if inst.op.has_effect() { Effect::Clobbers } else { Effect::None };
+            return match inst.op {
+                Op::LoadPieces(Mem { space, .. }) => {
+                    Effect::Reads(Location { origin: Origin { space, object: None }, span: None })
+                }
+                op if op.has_effect() && !matches!(op, Op::Prefetch(_)) => Effect::Clobbers,
+                _ => Effect::None,
+            };
         };
         let (base, start) = (inst.args[0], i64::from(mem.offset));
         let origin = self.origin(base, mem.space);

@@ -176,6 +176,40 @@ fn GivenCollidingLanesAtAFenceWhenGatheringAndScatteringThenTheHighestActiveLane
     }
 }
 
+#[test]
+fn GivenPiecesInReverseOrderWhenLoadingAndStreamingThenThePacketHoldsThemInTurn() {
+    let mut page = FencedPage::new();
+    for target in targets() {
+        for ty in [Type::F32, Type::I64].map(|ty| ty.with_lanes(target.lanes())) {
+            let bytes = ty.bytes() as usize * usize::from(ty.lanes);
+            for piece in [8, 16, 32, 64].into_iter().filter(|&piece| piece < bytes) {
+                let mut func = Function::new("pieces", &[Type::PTR; 2], Type::VOID);
+                let &[from, to] = func.params() else { unreachable!() };
+                let mut b = Builder::new(&mut func, Function::ENTRY);
+                let offsets = (0..bytes as i64).step_by(piece).collect::<Vec<_>>();
+                let addresses: Vec<_> = offsets
+                    .iter()
+                    .rev()
+                    .map(|&at| b.binary_imm(Binary::Add, from, at - 5))
+                    .collect();
+                b.push(Op::Prefetch(4096), Type::VOID, &[from]);
+                let packet = b.push(Op::LoadPieces(MEM.at(5)), ty, &addresses);
+                b.store(Mem { streaming: true, ..MEM }, to, packet);
+                b.push(Op::Fence, Type::VOID, &[]);
+                let (output, input) = page.edge(true, 2 * bytes).split_at_mut(bytes);
+                Rng::with_seed(piece as u64).fill(input);
+
+                let code = compile(&func, target, Effort::Full);
+                // SAFETY: both hold a packet, and are aligned to its size.
+                unsafe { code.entry()(input.as_ptr() as u64, output.as_mut_ptr() as u64, 0, 0) };
+
+                let wanted: Vec<_> = input.rchunks(piece).flatten().copied().collect();
+                assert_eq!(output, wanted, "{target}: {ty:?} in pieces of {piece} bytes");
+            }
+        }
+    }
+}
+
 /// A function that applies `op` to the first of four words, and puts the old value in the last.
 fn atomic_function(op: AtomicOp, ty: Type) -> Function {
     let mut func = Function::new("atomic", &[Type::PTR], Type::VOID);

@@ -47,7 +47,7 @@ impl Selector<'_> {
     /// `value` as an operand that may be in memory, but not broadcast.
     pub(super) fn plain_source(&mut self, value: Value) -> Operand {
         match self.folded_load(value) {
-            Some((mem, address)) => Memory(self.address(mem, address)),
+            Some((mem, address)) => Memory(self.address(mem.offset, address)),
             None => Any(self.reg(value)),
         }
     }
@@ -60,7 +60,7 @@ impl Selector<'_> {
         }
         match self.folded_broadcast(value) {
             Some((mem, address)) => {
-                Memory(Address { broadcast: true, ..self.address(mem, address) })
+                Memory(Address { broadcast: true, ..self.address(mem.offset, address) })
             }
             None => self.plain_source(value),
         }
@@ -71,8 +71,8 @@ impl Selector<'_> {
         if self.ty(value).is_packet() { self.source(value) } else { Any(self.vector(value)) }
     }
 
-    fn address(&mut self, mem: Mem, mut base: Value) -> Address {
-        let (mut offset, mut index) = (mem.offset, None);
+    fn address(&mut self, mut offset: i32, mut base: Value) -> Address {
+        let mut index = None;
         for _ in 0..ADDRESS_DEPTH {
             let inst = &self.func[base];
             if !matches!(inst.op, Op::PtrAdd | Op::PtrNear | Op::Binary(Binary::Add)) {
@@ -143,7 +143,7 @@ impl Selector<'_> {
         mask: Value,
         otherwise: Address,
     ) -> Operand {
-        let address = self.address(mem, address);
+        let address = self.address(mem.offset, address);
         let [wanted, otherwise] =
             [address, otherwise].map(|at| self.def(Lea_r64_m, View::Qword, [Memory(at)]));
         let holds: Condition = self.test(mask);
@@ -185,7 +185,7 @@ impl Selector<'_> {
             let zero = self.machine.pool.intern(&[0; 8]);
             return (self.masked_address(mem, address, mask, Address::new(otherwise, zero)), None);
         }
-        (Memory(self.address(mem, address)), masked.then(|| self.reg(mask)))
+        (Memory(self.address(mem.offset, address)), masked.then(|| self.reg(mask)))
     }
 
     pub(super) fn load(&mut self, mem: Mem, ty: Type, address: Value, mask: Value) -> Reg {
@@ -212,9 +212,45 @@ impl Selector<'_> {
             );
         }
         let ([_, code], value) = (self.transfer(ty, mask.is_some()), self.reg(value));
+        let code =
+            if mem.streaming && value.view == self.full() { self.pair(ops::STREAM) } else { code };
         let as_operand = mask.filter(|_| !self.evex).map(Use);
         self.effect(code, [memory].into_iter().chain(as_operand).chain([Use(value)]));
         self.last().mask = mask.filter(|_| self.evex).map(|mask| mask.vreg);
+    }
+
+    pub(super) fn prefetch(&mut self, offset: i32, address: Value) {
+        let address = self.address(offset, address);
+        self.effect(Prefetcht0_m8, [Memory(address)]);
+    }
+
+    /// Inserting from memory needs no shuffle unit.
+    pub(super) fn load_pieces(&mut self, mem: Mem, addresses: &[Value]) -> Reg {
+        let piece_bytes = 4 * usize::from(self.machine.target.lanes()) / addresses.len();
+        let (load, view, insert) = match piece_bytes {
+            32 => (EVEX_Vmovdqu32_ymm_k1z_ymmm256, View::Ymm, ops::INSERT_HALF),
+            _ => (self.pair(ops::LOAD_128), View::Xmm, ops::INSERT_128),
+        };
+        let mut whole: Option<Reg> = None;
+        for (part, index) in addresses.chunks(if piece_bytes == 8 { 2 } else { 1 }).zip(0..) {
+            let mut source = Memory(self.address(mem.offset, part[0]));
+            if let &[_, high] = part {
+                let low = self.def(self.form(ops::LOAD_FLOAT, Type::F64), view, [source]);
+                let operands = [Use(low), Memory(self.address(mem.offset, high))];
+                source = Use(self.def(self.pair(ops::LOAD_HIGH_64), view, operands));
+            }
+            let next = match (whole, source) {
+                (None, Use(first)) => first,
+                (None, _) => self.def(load, view, [source]),
+                (Some(whole), _) => self.def(
+                    self.pair(insert),
+                    whole.view,
+                    [Use(whole), source, Operand::byte(index)],
+                ),
+            };
+            whole = Some(next.view(self.full()));
+        }
+        whole.expect("there are pieces")
     }
 
     fn scattered_address(&mut self, mem: Mem, base: Value, offsets: Value) -> Operand {
@@ -274,7 +310,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn atomic(&mut self, op: AtomicOp, ty: Type, args: &[Value]) -> Reg {
-        let memory = Memory(self.address(Mem::new(gantry_ir::Space::Generic), args[0]));
+        let memory = Memory(self.address(0, args[0]));
         let (new, rax) = (self.machine.fresh(self.view(ty)), general(Register::RAX));
         let inst = match op {
             // Every atomic write is locked, so a plain load is sequentially consistent.

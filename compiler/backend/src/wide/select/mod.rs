@@ -199,7 +199,8 @@ impl Selector<'_> {
             let result = self.inst(value);
             self.define(value, result);
             self.now.time += 1;
-            self.now.epoch += u32::from(inst.op.has_effect());
+            self.now.epoch +=
+                u32::from(inst.op.has_effect() && !matches!(inst.op, Op::Prefetch(_)));
         }
         match &data.term {
             Terminator::Return(_) => Exit::Return,
@@ -255,6 +256,7 @@ impl Selector<'_> {
             Op::Select => self.select(args[0], args[1], args[2]),
             Op::PtrAdd | Op::PtrNear => self.sum(inst.op, ty, args[0], args[1]),
             Op::Load(mem) => self.load(mem, ty, args[0], args[1]),
+            Op::LoadPieces(mem) => self.load_pieces(mem, args),
             Op::Gather(mem) => self.gather(mem, ty, args),
             Op::Atomic(op, _) => self.atomic(op, ty, args),
             Op::CallHost => self.call_host(args),
@@ -271,6 +273,7 @@ impl Selector<'_> {
                 match op {
                     Op::Store(mem) => self.store(mem, args[0], args[1], args[2]),
                     Op::Scatter(mem) => self.scatter(mem, args),
+                    Op::Prefetch(offset) => self.prefetch(offset, args[0]),
                     Op::Fence => self.effect(Code::Mfence, []),
                     _ => unreachable!("{op:?} is not legal"),
                 }
