@@ -14,8 +14,8 @@ use super::blocks::split_edge;
 use super::graph::{Graph, Homes};
 use super::replace::Replacements;
 
-/// The most stores of one loop that are considered.
-const MAX_CANDIDATES: usize = 32;
+/// The most accesses of one loop that are considered.
+pub const MAX_CANDIDATES: usize = 32;
 
 /// Every access of a loop to what `store` writes, provided that nothing else there may touch it.
 pub fn accesses_to(

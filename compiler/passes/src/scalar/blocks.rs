@@ -119,3 +119,9 @@ pub fn split_edge(func: &mut Function, source: Block, index: usize) -> Block {
     func[middle].term = Terminator::Jump(edge);
     middle
 }
+
+/// Leads the edges from `source` to `old` to `new` instead, with the same arguments.
+pub fn redirect(func: &mut Function, source: Block, old: Block, new: Block) {
+    let edges = func[source].term.edges_mut().iter_mut();
+    edges.filter(|edge| edge.block == old).for_each(|edge| edge.block = new);
+}

@@ -25,6 +25,10 @@ impl Graph {
         self.loops.inner_first().next().is_some()
     }
 
+    pub fn is_innermost(&self, id: Loop) -> bool {
+        self.loops[id].blocks.iter().all(|&block| self.loops.innermost(block) == Some(id))
+    }
+
     /// The block that enters a loop in canonical form.
     pub fn preheader(&self, id: Loop) -> Block {
         self.cfg.predecessors(self.loops[id].header)[0]

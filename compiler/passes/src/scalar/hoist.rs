@@ -8,7 +8,7 @@ use cranelift_entity::SecondaryMap;
 use gantry_ir::loops::Loop;
 use gantry_ir::{Binary, Block, Function, Op, Space, Unary, Value};
 
-use super::accumulate::accesses_to;
+use super::accumulate::{MAX_CANDIDATES, accesses_to};
 use super::alias::{Aliasing, Effect, Location};
 use super::fold::Stage;
 use super::graph::{Graph, Homes, count_uses};
@@ -192,14 +192,12 @@ pub fn gains_from_rotation(
     let writes = LoopWrites::new(func, graph, homes, aliasing, id);
     let every_trip = |block: &&Block| graph.dominators.dominates(**block, graph.latch(id));
     let blocks = graph.loops[id].blocks[1..].iter().filter(every_trip);
-    blocks.flat_map(|&block| &func[block].insts).any(|&value| {
-        let is_fixed = || homes.is_invariant(&graph.loops, id, func[value].args[0]);
-        match aliasing.effect(func, value) {
-            Effect::Reads(read) => is_fixed() && writes.spares(read),
-            Effect::Writes(_) => {
-                is_fixed() && accesses_to(func, graph, aliasing, id, value).is_some()
-            }
-            _ => false,
-        }
+    let is_fixed = |&&value: &&Value| {
+        func[value].op.mem().is_some() && homes.is_invariant(&graph.loops, id, func[value].args[0])
+    };
+    let accesses = blocks.flat_map(|&block| &func[block].insts).filter(is_fixed);
+    accesses.take(MAX_CANDIDATES).any(|&value| match aliasing.effect(func, value) {
+        Effect::Reads(read) => writes.spares(read),
+        _ => accesses_to(func, graph, aliasing, id, value).is_some(),
     })
 }

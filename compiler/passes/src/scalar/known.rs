@@ -3,9 +3,45 @@
 //!
 //! Nothing here relies on a no-wrap flag, so it is true even of a program that overflows.
 
-use gantry_ir::{Binary, Cast, Flags, Type, Unary};
+use cranelift_entity::SecondaryMap;
+use gantry_ir::{Binary, Cast, Flags, Function, Inst, Op, Type, Unary, Value};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+use super::graph::value_table;
+
+/// What is known of the values of a function.
+#[derive(Default)]
+pub struct Ranges(SecondaryMap<Value, Option<Known>>);
+
+impl Ranges {
+    pub fn new(func: &Function) -> Self {
+        Self(value_table(func, None))
+    }
+
+    pub fn set(&mut self, value: Value, known: Known) {
+        self.0[value] = Some(known);
+    }
+
+    /// What has been set for `value`.
+    pub fn visited(&self, value: Value) -> Option<Known> {
+        self.0[value]
+    }
+
+    pub fn get(&self, func: &Function, value: Value) -> Known {
+        self.0[value].unwrap_or_else(|| {
+            let Inst { op, ty, .. } = func[value];
+            match op {
+                Op::Const(bits) => Known::exactly(ty, bits),
+                Op::Lanes(list) => {
+                    let lanes = func[list].iter().map(|&bits| Known::exactly(ty, bits));
+                    lanes.reduce(Known::or).unwrap_or(Known::any(ty))
+                }
+                _ => Known::any(ty),
+            }
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Known {
     /// The bits that may be set.
     pub bits: u64,

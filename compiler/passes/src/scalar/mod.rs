@@ -20,6 +20,7 @@ mod inline;
 mod known;
 mod loop_form;
 mod memory;
+mod orders;
 mod reciprocal;
 mod reducible;
 mod replace;
@@ -29,6 +30,7 @@ mod sink;
 mod slots;
 mod trip_count;
 mod unroll;
+mod unroll_partly;
 mod variance;
 
 use gantry_ir::Function;
@@ -40,16 +42,17 @@ pub(crate) use dead_code::remove_dead_code;
 pub use inline::{FlattenCache, LimitError, MAX_FLAT_INSTS, compacted, flatten, splice};
 pub use loop_form::canonicalize_loops;
 pub use reducible::make_reducible;
+pub use unroll_partly::unroll_partly;
 
 use self::fold::Stage;
 use self::graph::{Graph, Homes, is_reentered};
+use self::known::Ranges;
 use self::slots::Indexing;
+use self::unroll::Budget;
 use crate::Facts;
 
 /// The most times that passes repeat because one gave another something new to work on.
 const MAX_ROUNDS: usize = 6;
-/// The most instructions that unrolling may add to one function.
-const UNROLL_BUDGET: usize = 200_000;
 
 /// How much compile time a function is worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,11 +121,13 @@ struct Optimizer<'a> {
     stage: Stage,
     /// Always describes `func` between the methods below.
     cfg: Cfg,
+    /// What the last folding found.
+    ranges: Ranges,
 }
 
 impl<'a> Optimizer<'a> {
     fn new(func: &'a mut Function, facts: &'a Facts<'a>, stage: Stage) -> Self {
-        Self { cfg: Cfg::new(func), func, facts, stage }
+        Self { cfg: Cfg::new(func), ranges: Ranges::default(), func, facts, stage }
     }
 
     fn refresh(&mut self) -> &mut Self {
@@ -153,7 +158,9 @@ impl<'a> Optimizer<'a> {
         dead_code::bypass_trivial_params(self.func, &self.cfg);
         for _ in 0..MAX_ROUNDS {
             let dominators = Dominators::new(&self.cfg);
-            let pruned = fold::fold(self.func, &self.cfg, &dominators, self.facts, self.stage);
+            let (pruned, ranges) =
+                fold::fold(self.func, &self.cfg, &dominators, self.facts, self.stage);
+            self.ranges = ranges;
             self.refresh_if(pruned);
             dead_code::remove_dead_code(self.func, &self.cfg);
             self.merge_blocks();
@@ -194,13 +201,13 @@ impl<'a> Optimizer<'a> {
 
     /// Promotes slots and unrolls loops, for as long as each lets the other do more.
     fn expose_values(&mut self, effort: Effort) {
-        let mut budget = UNROLL_BUDGET;
+        let mut budget = Budget::new(effort);
         self.promote_slots(Indexing::Wait);
         self.fold();
         for _ in 0..2 * MAX_ROUNDS {
             let changed = self.promote_slots(Indexing::Wait)
                 || self.convert_branches()
-                || self.unroll(effort, &mut budget);
+                || self.unroll(&mut budget);
             if !changed {
                 break;
             }
@@ -208,12 +215,12 @@ impl<'a> Optimizer<'a> {
         }
     }
 
-    fn unroll(&mut self, effort: Effort, budget: &mut usize) -> bool {
+    fn unroll(&mut self, budget: &mut Budget) -> bool {
         if !self.has_cycles() {
             return false;
         }
         let graph = loop_form::shape_loops(self.func);
-        let changed = unroll::unroll_loops(self.func, &graph, self.facts, effort, budget);
+        let changed = unroll::unroll_loops(self.func, &graph, self.facts, &self.ranges, budget);
         self.cfg = graph.cfg;
         self.refresh_if(changed)
     }

@@ -25,7 +25,7 @@ pub fn sink_into_branches(func: &mut Function, graph: &Graph) {
     let need = |needed: &mut SecondaryMap<Value, PackedOption<Block>>,
                 value: Value,
                 block: Block| {
-        let common = needed[value].expand().map_or(block, |other| dominators.common(other, block));
+        let common = needed[value].expand().map_or(block, |other| dominators.common(block, other));
         needed[value] = common.into();
     };
     let mut arriving = SecondaryMap::<Block, Vec<Value>>::new();

@@ -1,18 +1,22 @@
 //! Counts the trips of a loop by running the few instructions that decide one of its exits.
 //!
-//! Values are followed as a constant, or as an unknown invariant plus a constant. So this counts
-//! `s = 64; s > 0; s >>= 1` and `i = x - 1; i <= x + 1; i++` alike.
+//! Values are followed as a range, and as an unknown invariant plus a constant. So this counts
+//! `s = 64; s > 0; s >>= 1` and `i = x - 1; i <= x + 1; i++`, and bounds `i = id; i < 22; i += 16`.
 
 use gantry_ir::eval::eval;
 use gantry_ir::loops::Loop;
-use gantry_ir::{Binary, Block, Compare, Flags, Function, Op, Terminator, Value};
+use gantry_ir::{Binary, Block, Compare, Flags, Function, Inst, Op, Terminator, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::graph::{Graph, Homes};
+use super::known::{Known, Ranges};
+use super::orders::Orders;
 
 /// The most values that an exit may depend on.
 const MAX_SLICE: usize = 32;
+/// The most trips that may or may not leave.
+const MAX_OPEN_TRIPS: usize = 4;
 
 /// An exit that a loop takes after a known number of trips, unless it takes another before.
 pub struct CountedExit {
@@ -26,18 +30,21 @@ pub struct CountedExit {
 /// `base + offset`, where the sum is exact as a signed number if `is_exact`.
 #[derive(Clone, Copy)]
 struct Sum {
-    base: Option<Value>,
+    base: Value,
     offset: u64,
     is_exact: bool,
 }
 
-impl Sum {
-    fn constant(offset: u64) -> Self {
-        Self { base: None, offset, is_exact: true }
-    }
+/// What a value is on one trip.
+#[derive(Clone, Copy)]
+struct State {
+    known: Known,
+    sum: Option<Sum>,
+}
 
-    fn as_constant(self) -> Option<u64> {
-        self.base.is_none().then_some(self.offset)
+impl From<Known> for State {
+    fn from(known: Known) -> Self {
+        Self { known, sum: None }
     }
 }
 
@@ -46,6 +53,7 @@ pub fn counted_exit(
     func: &Function,
     graph: &Graph,
     homes: &Homes,
+    ranges: &Ranges,
     id: Loop,
     max_trips: usize,
 ) -> Option<CountedExit> {
@@ -55,16 +63,19 @@ pub fn counted_exit(
     };
     graph.exits(func, id).into_iter().filter(runs_once_a_trip).take(4).find_map(|(block, edge)| {
         let Terminator::Branch(condition, _) = func[block].term else { return None };
-        let mut slice = Slice::new(func, graph, homes, id);
+        let (indices, values, steps, carried) = Default::default();
+        let mut slice = Slice { func, graph, homes, ranges, id, indices, values, steps, carried };
         let condition = slice.add(condition);
         slice.close();
-        let mut stays = Vec::new();
-        while stays.len() <= max_trips && slice.run_trip(stays.is_empty()) {
-            let outcome = slice.values[condition].and_then(Sum::as_constant);
-            if outcome == Some(u64::from(edge == 0)) {
+        let (mut stays, mut open) = (Vec::new(), 0);
+        while stays.len() <= max_trips && open <= MAX_OPEN_TRIPS {
+            slice.run_trip(stays.is_empty());
+            let holds = slice.values[condition].known.single().map(|bits| bits != 0);
+            if holds == Some(edge == 0) {
                 return Some(CountedExit { block, edge, stays });
             }
-            stays.push(outcome.is_some());
+            stays.push(holds.is_some());
+            open += usize::from(holds.is_none());
         }
         None
     })
@@ -75,21 +86,17 @@ struct Slice<'a> {
     func: &'a Function,
     graph: &'a Graph,
     homes: &'a Homes,
+    ranges: &'a Ranges,
     id: Loop,
     indices: FxHashMap<Value, usize>,
-    values: Vec<Option<Sum>>,
+    values: Vec<State>,
     /// The instructions and their operands, each after those operands.
     steps: Vec<(usize, Value, SmallVec<[usize; 3]>)>,
     /// The header's parameters: the index of each, its position, and the index of its next value.
     carried: Vec<(usize, usize, usize)>,
 }
 
-impl<'a> Slice<'a> {
-    fn new(func: &'a Function, graph: &'a Graph, homes: &'a Homes, id: Loop) -> Self {
-        let (indices, values, steps, carried) = Default::default();
-        Self { func, graph, homes, id, indices, values, steps, carried }
-    }
-
+impl Slice<'_> {
     /// Adds a value and what it is computed from. The size limit also bounds the recursion.
     fn add(&mut self, value: Value) -> usize {
         if let Some(&index) = self.indices.get(&value) {
@@ -97,15 +104,15 @@ impl<'a> Slice<'a> {
         }
         let (func, index) = (self.func, self.values.len());
         self.indices.insert(value, index);
-        self.values.push(None);
+        self.values.push(Known::any(func.ty(value)).into());
         let header = self.graph.loops[self.id].header;
         if self.homes.is_invariant(&self.graph.loops, self.id, value) {
-            self.values[index] = invariant(func, value);
+            self.values[index] = self.invariant(value);
         } else if index >= MAX_SLICE {
             return index;
         } else if let Some(position) = func[header].params.iter().position(|&p| p == value) {
             let start = func[self.graph.preheader(self.id)].term.edges()[0].args[position];
-            self.values[index] = invariant(func, start);
+            self.values[index] = self.invariant(start);
             self.carried.push((index, position, index));
         } else if func[value].op.is_pure() && !func.ty(value).is_packet() {
             let operands = func[value].args.iter().map(|&arg| self.add(arg)).collect();
@@ -124,64 +131,69 @@ impl<'a> Slice<'a> {
         }
     }
 
-    /// Computes the values of the next trip. Tells whether any comparison is still decided.
-    fn run_trip(&mut self, is_first: bool) -> bool {
+    fn invariant(&self, value: Value) -> State {
+        let (func, known) = (self.func, self.ranges.get(self.func, value));
+        let whole = |base| Some(Sum { base, offset: 0, is_exact: true });
+        let sum = match (func[value].op, &func[value].args[..]) {
+            (op, _) if op.is_constant() => None,
+            (Op::Binary(Binary::Add) | Op::PtrAdd, &[x, y]) if func.as_const(y).is_some() => {
+                add_constant(&func[value], whole(x), self.ranges.get(func, y))
+            }
+            _ => whole(value),
+        };
+        State { known, sum }
+    }
+
+    fn run_trip(&mut self, is_first: bool) {
         if !is_first {
             let next: SmallVec<[_; 4]> = self.carried.iter().map(|it| self.values[it.2]).collect();
             self.carried.iter().zip(next).for_each(|(it, value)| self.values[it.0] = value);
         }
-        let mut decides = self.steps.is_empty();
         for (index, value, operands) in &self.steps {
             let operands: SmallVec<[_; 3]> = operands.iter().map(|&it| self.values[it]).collect();
-            self.values[*index] = step(self.func, *value, &operands);
-            decides |= self.func.ty(*value).is_bool() && self.values[*index].is_some();
+            let (inst, ty) = (&self.func[*value], self.func.ty(*value));
+            self.values[*index] = step(self.func, inst, &operands).unwrap_or(Known::any(ty).into());
         }
-        decides
     }
 }
 
-fn invariant(func: &Function, value: Value) -> Option<Sum> {
-    let whole = |value| Sum { base: Some(value), offset: 0, is_exact: true };
-    let inst = &func[value];
-    match (inst.op, &inst.args[..]) {
-        (Op::Const(bits), _) => Some(Sum::constant(bits)),
-        (Op::Lanes(_) | Op::Undef, _) => None,
-        (Op::Binary(Binary::Add) | Op::PtrAdd, &[x, y]) if func.as_const(y).is_some() => {
-            step(func, value, &[Some(whole(x)), func.as_const(y).map(Sum::constant)])
-        }
-        _ => Some(whole(value)),
-    }
+fn add_constant(inst: &Inst, sum: Option<Sum>, addend: Known) -> Option<Sum> {
+    let (ty, sum, addend) = (inst.ty, sum?, addend.single()?);
+    let offset = sum.offset.wrapping_add(addend) & ty.ones();
+    let fits = ty.signed(sum.offset).checked_add(addend as i64) == Some(ty.signed(offset));
+    let is_exact = sum.is_exact && fits && inst.flags.contains(Flags::NO_SIGNED_WRAP);
+    Some(Sum { offset, is_exact, ..sum })
 }
 
-fn step(func: &Function, value: Value, operands: &[Option<Sum>]) -> Option<Sum> {
-    let inst = &func[value];
-    let operand_ty = func.ty(*inst.args.first()?);
-    let constants: SmallVec<[_; 3]> =
-        operands.iter().map(|it| it.and_then(Sum::as_constant)).collect();
-    if let Some(args) = constants.iter().copied().collect::<Option<SmallVec<[u64; 3]>>>() {
-        return eval(inst.op, inst.ty, operand_ty, &args).map(Sum::constant);
+fn step(func: &Function, inst: &Inst, operands: &[State]) -> Option<State> {
+    let (ty, operand_ty) = (inst.ty, func.ty(*inst.args.first()?));
+    let exactly = |bits: u64| State::from(Known::exactly(ty, bits));
+    let constant =
+        |(state, &arg): (&State, &Value)| Some(state.known.single()? & func.ty(arg).ones());
+    if let Some(args) =
+        operands.iter().zip(&inst.args).map(constant).collect::<Option<SmallVec<[_; 3]>>>()
+    {
+        return eval(inst.op, ty, operand_ty, &args).map(exactly);
     }
     match (inst.op, operands) {
-        (Op::Binary(Binary::And), _) if constants.contains(&Some(0)) => Some(Sum::constant(0)),
-        (Op::Binary(Binary::Or), _) if constants.contains(&Some(inst.ty.ones())) => {
-            Some(Sum::constant(inst.ty.ones()))
+        (Op::Cast(op), [x]) => Some(Known::cast(op, ty, operand_ty, x.known).into()),
+        (Op::Binary(Binary::Add) | Op::PtrAdd, [x, y]) => {
+            let (known, _) = Known::binary(Binary::Add, ty, x.known, y.known);
+            Some(State { known, sum: add_constant(inst, x.sum, y.known) })
         }
-        (Op::Binary(Binary::Add) | Op::PtrAdd, &[Some(x), _]) => {
-            let (ty, addend) = (inst.ty, constants[1]?);
-            let offset = x.offset.wrapping_add(addend) & ty.ones();
-            let fits =
-                ty.signed(x.offset).checked_add(ty.signed(addend)) == Some(ty.signed(offset));
-            let is_exact = x.is_exact && fits && inst.flags.contains(Flags::NO_SIGNED_WRAP);
-            Some(Sum { base: x.base, offset, is_exact })
+        (Op::Binary(op), [x, y]) if !ty.is_float() => {
+            Some(Known::binary(op, ty, x.known, y.known).0.into())
         }
-        (Op::Compare(op), &[Some(x), Some(y)]) if x.base == y.base => {
-            let is_decided = match op {
-                Compare::Eq | Compare::Ne => true,
-                Compare::LtS | Compare::LeS => x.is_exact && y.is_exact,
+        (Op::Compare(op), [x, y]) => {
+            let by_range = Orders::between(operand_ty, x.known, y.known).decide(op).map(u64::from);
+            let by_offset = x.sum.zip(y.sum).filter(|(x, y)| match op {
+                Compare::Eq | Compare::Ne => x.base == y.base,
+                Compare::LtS | Compare::LeS => x.base == y.base && x.is_exact && y.is_exact,
                 _ => false,
-            };
-            let holds = eval(inst.op, inst.ty, operand_ty, &[x.offset, y.offset]);
-            holds.filter(|_| is_decided).map(Sum::constant)
+            });
+            let by_offset =
+                by_offset.and_then(|(x, y)| eval(inst.op, ty, operand_ty, &[x.offset, y.offset]));
+            by_range.or(by_offset).map(exactly)
         }
         _ => None,
     }

@@ -4,60 +4,75 @@
 //! trip that leaves, so the code after the loop mostly keeps using the values that it did.
 //!
 //! A loop is unrolled if the result is small, if the source asks, or if its counter indexes a
-//! private array, which can then live in registers. Needs: loops in canonical form.
+//! private array, which can then live in registers. A loop with a barrier needs a reason of that
+//! last kind. Needs: loops in canonical form.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use gantry_ir::loops::Loop;
-use gantry_ir::{Function, Op, Space, Terminator, Unroll, Value};
+use gantry_ir::{Binary, Block, Function, Op, Space, Terminator, Unroll, Value};
 
 use super::Effort;
 use super::alias::{Aliasing, Object};
+use super::blocks::redirect;
 use super::duplicate::Duplicator;
 use super::graph::{Graph, Homes, incoming};
+use super::known::Ranges;
 use super::trip_count::{CountedExit, counted_exit};
 use crate::Facts;
 
 /// The largest private array that is worth unrolling for.
 const MAX_ARRAY_BYTES: u64 = 2048;
-/// Each copy of a barrier adds a region to vectorise.
-const MAX_BARRIER_TRIPS: usize = 12;
-const MAX_BARRIER_INSTS: usize = 600;
-
-/// How many instructions a loop may unroll to, by the reason for it.
-struct Limits {
+/// What unrolling may add to one function, in instructions unless stated.
+pub struct Budget {
+    /// For one loop, by the reason for unrolling it.
     plain: usize,
+    hinted: usize,
+    indexing: usize,
     /// Twice `plain` is allowed for this many trips or fewer.
     few_trips: usize,
-    indexing: usize,
-    hinted: usize,
+    /// What is left for all loops.
+    total: usize,
+    /// What is left for loops with barriers, and how many barriers. Each starts a region that is
+    /// vectorised on its own.
+    around_barriers: usize,
+    barriers: usize,
 }
 
-impl Limits {
-    fn of(effort: Effort) -> Self {
+impl Budget {
+    pub fn new(effort: Effort) -> Self {
+        let full = Self {
+            plain: 320,
+            hinted: 12_000,
+            indexing: 12_000,
+            few_trips: 9,
+            total: 200_000,
+            around_barriers: 3000,
+            barriers: 48,
+        };
         match effort {
-            Effort::Quick => Self { plain: 64, few_trips: 4, indexing: 4000, hinted: 0 },
-            Effort::Full => Self { plain: 320, few_trips: 9, indexing: 12_000, hinted: 12_000 },
+            Effort::Full => full,
+            Effort::Quick => {
+                Self { plain: 64, hinted: 0, indexing: 4000, few_trips: 4, barriers: 0, ..full }
+            }
         }
     }
 }
 
-/// Unrolls the innermost loops that qualify, spending instructions from `budget`. Tells whether
-/// there were any.
+/// Unrolls the innermost loops that qualify. Tells whether there were any.
 pub fn unroll_loops(
     func: &mut Function,
     graph: &Graph,
     facts: &Facts,
-    effort: Effort,
-    budget: &mut usize,
+    ranges: &Ranges,
+    budget: &mut Budget,
 ) -> bool {
     let homes = Homes::new(func, &graph.cfg);
     let aliasing = (!func.slots.is_empty()).then(|| Aliasing::new(func, &graph.cfg, facts));
-    let limits = Limits::of(effort);
     let mut holds_chosen = SecondaryMap::<Loop, bool>::new();
     let mut chosen = Vec::new();
     for id in graph.loops.inner_first() {
         let survey = Survey { func, graph, homes: &homes, id };
-        let exit = (!holds_chosen[id]).then(|| survey.plan(aliasing.as_ref(), &limits, budget));
+        let exit = (!holds_chosen[id]).then(|| survey.plan(aliasing.as_ref(), ranges, budget));
         let exit = exit.flatten();
         if let Some(parent) = graph.loops[id].parent {
             holds_chosen[parent] |= holds_chosen[id] || exit.is_some();
@@ -84,44 +99,65 @@ impl Survey<'_> {
     fn plan(
         &self,
         aliasing: Option<&Aliasing>,
-        limits: &Limits,
-        budget: &mut usize,
+        ranges: &Ranges,
+        budget: &mut Budget,
     ) -> Option<CountedExit> {
         let Self { func, graph, homes, id } = *self;
-        let hint = func[graph.loops[id].header].unroll;
-        let size = graph.insts(func, id).count() + graph.loops[id].blocks.len();
-        let max_trips = limits.indexing.min(*budget) / size;
-        let exit = counted_exit(func, graph, homes, id, max_trips)?;
+        let (hint, blocks) = (func[graph.loops[id].header].unroll, &graph.loops[id].blocks);
+        let size = graph.insts(func, id).count() + blocks.len();
+        let max_trips = budget.indexing.min(budget.total) / size;
+        let exit = counted_exit(func, graph, homes, ranges, id, max_trips)?;
         let trips = exit.stays.len();
         if trips == 0 {
             return Some(exit);
         }
 
         let total = trips * size;
-        let is_innermost =
-            graph.loops[id].blocks.iter().all(|&b| graph.loops.innermost(b) == Some(id));
-        let has_barrier = graph.insts(func, id).any(|inst| inst.op == Op::Barrier);
+        let barriers = trips * graph.insts(func, id).filter(|inst| inst.op == Op::Barrier).count();
         // Counting and branching vanish with the loop.
-        let plain = trips * size.saturating_sub(4);
-        let is_small = plain <= limits.plain << u32::from(trips <= limits.few_trips);
+        let is_small =
+            total.saturating_sub(4 * trips) <= budget.plain << u32::from(trips <= budget.few_trips);
         let is_asked = hint == Unroll::Full || matches!(hint, Unroll::By(n) if n as usize >= trips);
-        let pays = if hint == Unroll::By(1) {
+        let pays = if hint == Unroll::By(1) || barriers > budget.barriers {
             false
-        } else if has_barrier {
-            limits.hinted > 0
-                && trips <= MAX_BARRIER_TRIPS
-                && total <= MAX_BARRIER_INSTS
-                && is_innermost
-                || trips <= MAX_BARRIER_TRIPS && self.indexes_private_array(aliasing)
+        } else if barriers > 0 {
+            let shapes_indices = total <= budget.around_barriers && self.has_power_of_two_counter();
+            trips == 1 || shapes_indices || self.indexes_private_array(aliasing)
         } else {
-            (is_innermost && (is_small || (is_asked && total <= limits.hinted)))
-                || trips == 1 && is_innermost
-                || self.indexes_private_array(aliasing)
+            let is_welcome = trips == 1 || is_small || (is_asked && total <= budget.hinted);
+            (is_welcome && graph.is_innermost(id)) || self.indexes_private_array(aliasing)
         };
-        pays.then(|| {
-            *budget -= total;
-            exit
-        })
+        if pays {
+            budget.total -= total;
+            budget.barriers -= barriers;
+            if barriers > 0 {
+                budget.around_barriers = budget.around_barriers.saturating_sub(total);
+            }
+        }
+        pays.then_some(exit)
+    }
+
+    /// Whether a counter is shifted, scaled or used as a shift count, as in reductions, scans,
+    /// sorts and transforms. Once it is constant, their indices are fixed permutations of the ids.
+    fn has_power_of_two_counter(&self) -> bool {
+        use Binary::{Add, DivS, DivU, Mul, Shl, ShrS, ShrU};
+        let Self { func, graph, id, .. } = *self;
+        let mut counters = EntitySet::new();
+        counters.extend(func[graph.loops[id].header].params.iter().copied());
+        let is_geometric = |(&counter, &next): (&Value, &Value)| match func[next].op {
+            Op::Binary(Shl | ShrS | ShrU | Mul | DivS | DivU) => func[next].args[0] == counter,
+            Op::Binary(Add) => func[next].args[..] == [counter; 2],
+            _ => false,
+        };
+        let is_count = |value: Value| {
+            counters.contains(value) || func[value].args.iter().any(|&arg| counters.contains(arg))
+        };
+        let mut carried =
+            func[graph.loops[id].header].params.iter().zip(&graph.back_edge(func, id).args);
+        carried.any(is_geometric)
+            || graph.insts(func, id).any(|inst| {
+                matches!(inst.op, Op::Binary(Shl | ShrS | ShrU)) && is_count(inst.args[1])
+            })
     }
 
     /// Whether the loop has an access to a small slot at an address that varies, but that would be
@@ -204,20 +240,34 @@ fn peel(
     id: Loop,
     exit: &CountedExit,
 ) {
-    let (header, blocks) = (graph.loops[id].header, &graph.loops[id].blocks);
-    let has_other_exits = graph.exits(func, id).len() > 1;
-    let mut previous = graph.preheader(id);
-    for &stays in &exit.stays {
-        let start = duplicator.copy(func, blocks);
-        let entering = func[previous].term.edges_mut().iter_mut();
-        entering.filter(|edge| edge.block == header).for_each(|edge| edge.block = start);
-        if stays {
-            let term = &mut func[duplicator.block(exit.block)].term;
-            *term = Terminator::Jump(term.edges()[1 - exit.edge].clone());
-        }
-        previous = duplicator.block(graph.latch(id));
-        duplicator.finish_copy(func, blocks, has_other_exits || !stays);
-    }
+    let (source, stays) = (graph.preheader(id), exit.stays.iter().copied());
+    copy_trips(func, graph, duplicator, id, (exit.block, exit.edge), source, stays);
     let term = &mut func[exit.block].term;
     *term = Terminator::Jump(term.edges()[exit.edge].clone());
+}
+
+/// Puts a copy of the loop's body on the edge from `source` to its header for each of `stays`,
+/// which tells whether that trip is certain not to take `exit`. Gives the last copy's latch.
+pub fn copy_trips(
+    func: &mut Function,
+    graph: &Graph,
+    duplicator: &mut Duplicator,
+    id: Loop,
+    exit: (Block, usize),
+    mut source: Block,
+    stays: impl Iterator<Item = bool>,
+) -> Block {
+    let (header, blocks) = (graph.loops[id].header, &graph.loops[id].blocks);
+    let has_other_exits = graph.exits(func, id).len() > 1;
+    for stays in stays {
+        let start = duplicator.copy(func, blocks);
+        redirect(func, source, header, start);
+        if stays {
+            let term = &mut func[duplicator.block(exit.0)].term;
+            *term = Terminator::Jump(term.edges()[1 - exit.1].clone());
+        }
+        source = duplicator.block(graph.latch(id));
+        duplicator.finish_copy(func, blocks, has_other_exits || !stays);
+    }
+    source
 }

@@ -8,10 +8,10 @@ use gantry_ir::{Binary, Block, Compare, Edge, Flags, Function, Op, Terminator, V
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::compare::Orders;
 use super::{FUEL, Folder, other_of};
 use crate::scalar::graph::incoming;
 use crate::scalar::known::{Known, low_bits};
+use crate::scalar::orders::Orders;
 
 /// The most parts of a branch's condition to learn from.
 const MAX_ASSUMPTIONS: usize = 16;
@@ -57,14 +57,7 @@ impl Folder<'_> {
     /// Moves to the start of a block. Tells whether it can run.
     pub(super) fn enter(&mut self, block: Block) -> bool {
         self.block = block;
-        let ended = |(scope, _): &mut (Block, Undo)| !self.dominators.dominates(*scope, block);
-        while let Some((_, undo)) = self.paths.undo.pop_if(ended) {
-            match undo {
-                Undo::Known(value, known) => self.known[value] = known,
-                Undo::Orders(pair, orders) => _ = self.paths.orders.insert(pair, orders),
-            }
-        }
-
+        self.forget_outside(block);
         let arrivals = mem::take(&mut self.paths.arrivals[block]);
         let seen = &self.paths.arrivals;
         let is_side_entry =
@@ -77,9 +70,6 @@ impl Folder<'_> {
             return false;
         }
         if block == Function::ENTRY || irreducible {
-            for &param in &self.func.blocks[block].params {
-                self.known[param] = Known::any(self.func.ty(param));
-            }
             return true;
         }
         if let (1, Some((condition, holds))) = (arrivals.count, arrivals.condition) {
@@ -89,13 +79,25 @@ impl Folder<'_> {
         let repeats = sources.any(|&source| self.dominators.dominates(block, source));
         for (index, (sole, known)) in arrivals.args.into_iter().enumerate() {
             let param = self.func[block].params[index];
-            self.known[param] = if repeats { self.induction(index, known) } else { known };
+            let known = if repeats { self.induction(index, known) } else { known };
+            self.known.set(param, known);
             if let Some(value) = sole.filter(|_| !repeats) {
                 self.replaced.insert(param, value);
                 self.uses[value] += self.uses[param];
             }
         }
         true
+    }
+
+    /// Drops what was learnt from branches that do not lead to `block`.
+    pub(super) fn forget_outside(&mut self, block: Block) {
+        let ended = |(scope, _): &mut (Block, Undo)| !self.dominators.dominates(*scope, block);
+        while let Some((_, undo)) = self.paths.undo.pop_if(ended) {
+            match undo {
+                Undo::Known(value, known) => self.known.set(value, known),
+                Undo::Orders(pair, orders) => _ = self.paths.orders.insert(pair, orders),
+            }
+        }
     }
 
     /// Simplifies the terminator of the current block, and records the edges that stay.
@@ -168,8 +170,10 @@ impl Folder<'_> {
     }
 
     fn refine(&mut self, value: Value, known: Known) {
-        let old = mem::replace(&mut self.known[value], known);
-        self.paths.undo.push((self.block, Undo::Known(value, old)));
+        if !self.is_constant(value) {
+            self.paths.undo.push((self.block, Undo::Known(value, self.known(value))));
+            self.known.set(value, known);
+        }
     }
 
     /// What is known of a parameter of the current loop header, given what holds on entry.
@@ -232,8 +236,6 @@ impl Folder<'_> {
     /// What is known of an operand that the walk may not have reached yet.
     fn known_ahead(&mut self, value: Value) -> Known {
         let value = self.replaced.resolve(value);
-        // An unvisited value has the default entry, which reads as the constant zero.
-        let unvisited = !self.is_constant(value) && self.known[value] == Known::default();
-        if unvisited { Known::any(self.ty(value)) } else { self.known(value) }
+        self.known.get(self.func, value)
     }
 }

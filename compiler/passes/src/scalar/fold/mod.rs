@@ -34,8 +34,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use self::control::Paths;
-use super::graph::{count_uses, value_table};
-use super::known::{Known, low_bits};
+use super::graph::count_uses;
+use super::known::{Known, Ranges, low_bits};
 use super::replace::Replacements;
 use crate::Facts;
 
@@ -53,18 +53,19 @@ pub enum Stage {
     Legal,
 }
 
-/// Simplifies every reachable instruction. Tells whether it removed an edge.
+/// Simplifies every reachable instruction. Tells whether it removed an edge, and gives what is
+/// known of each value for as long as no instruction moves.
 pub fn fold(
     func: &mut Function,
     cfg: &Cfg,
     dominators: &Dominators,
     facts: &Facts,
     stage: Stage,
-) -> bool {
+) -> (bool, Ranges) {
     let size = cfg.order().iter().map(|&block| func[block].insts.len()).sum();
     let mut folder = Folder {
         uses: count_uses(func, cfg),
-        known: value_table(func, Known::default()),
+        known: Ranges::new(func),
         numbered: FxHashMap::with_capacity_and_hasher(size, FxBuildHasher),
         replaced: Replacements::default(),
         paths: Paths::default(),
@@ -85,7 +86,8 @@ pub fn fold(
             folder.leave();
         }
     }
-    folder.paths.removed_edge
+    folder.forget_outside(Function::ENTRY);
+    (folder.paths.removed_edge, folder.known)
 }
 
 /// A pure operation on at most three operands.
@@ -134,7 +136,7 @@ struct Folder<'a> {
     /// How often each value is used. Only an estimate, which rules consult for profit alone.
     uses: SecondaryMap<Value, u32>,
     /// What holds for each visited value in the current block.
-    known: SecondaryMap<Value, Known>,
+    known: Ranges,
     /// The latest value for each expression. One that does not dominate the current block will
     /// dominate no later one, so the table needs no scopes.
     numbered: FxHashMap<Expr, (Value, Block)>,
@@ -171,9 +173,9 @@ impl Folder<'_> {
 
     /// The constant that `value` is known to be here, or else `value`.
     fn pinned(&mut self, value: Value) -> Value {
-        match self.known[value].single() {
-            Some(bits) if !self.is_constant(value) => self.func.constant(self.ty(value), bits),
-            _ => value,
+        match self.known.visited(value).and_then(Known::single) {
+            Some(bits) => self.func.constant(self.ty(value), bits),
+            None => value,
         }
     }
 
@@ -309,7 +311,7 @@ impl Folder<'_> {
     }
 
     fn keep(&mut self, value: Value, known: Known) -> Value {
-        self.known[value] = known;
+        self.known.set(value, known);
         self.func[self.block].insts.push(value);
         value
     }
@@ -368,16 +370,7 @@ impl Folder<'_> {
     }
 
     fn known(&self, value: Value) -> Known {
-        let Inst { op, ty, .. } = self.func[value];
-        match op {
-            Op::Const(bits) => Known::exactly(ty, bits),
-            Op::Lanes(list) => {
-                let lanes = self.func[list].iter().map(|&bits| Known::exactly(ty, bits));
-                lanes.reduce(Known::or).unwrap_or(Known::any(ty))
-            }
-            Op::Undef => Known::any(ty),
-            _ => self.known[value],
-        }
+        self.known.get(self.func, value)
     }
 
     fn is_constant(&self, value: Value) -> bool {

@@ -155,6 +155,8 @@ impl Generator<'_> {
             };
             self.b.binary_imm(Binary::And, value, mask)
         });
+        let counts_down = self.random.u8(..4) == 0;
+        let (start, bound) = if counts_down { (bound, start) } else { (start, bound) };
         self.ssa.write(self.b.block, counter, start);
         let side_entry = if self.random.u8(..8) == 0 {
             self.value(Type::BOOL, 1)
@@ -166,7 +168,12 @@ impl Generator<'_> {
         self.b.block = header;
         let (index, op) =
             (self.read(counter), self.pick(&[Compare::LtS, Compare::LtU, Compare::LeS]));
-        let goes_on = self.b.compare(op, index, bound);
+        let goes_on = match counts_down {
+            true => {
+                self.b.compare(if op == Compare::LtU { Compare::LtS } else { op }, bound, index)
+            }
+            false => self.b.compare(op, index, bound),
+        };
         self.b.branch(goes_on, first, exit);
         self.counters.push(counter);
         self.exits.extend([latch, exit]);
@@ -177,7 +184,7 @@ impl Generator<'_> {
 
         self.b.block = latch;
         let (index, step) = (self.read(counter), self.random.i64(1..3));
-        let next = self.b.binary_imm(Binary::Add, index, step);
+        let next = self.b.binary_imm(Binary::Add, index, if counts_down { -step } else { step });
         self.ssa.write(latch, counter, next);
         self.b.jump(header);
         self.b.block = exit;

@@ -1,8 +1,10 @@
 //! Random functions give the same memory before and after each pipeline.
 
+use std::cell::Cell;
+
 use fastrand::Rng;
 use gantry_ir::interpret::{Interpreter, Memory, Settings};
-use gantry_ir::{Function, Module, verify};
+use gantry_ir::{Block, Function, Module, verify};
 use gantry_passes::Facts;
 use gantry_passes::scalar::{self, Effort};
 
@@ -69,4 +71,19 @@ fn GivenRandomPacketCodeWhenOptimizingThenResultsAreUnchanged() {
 #[test]
 fn GivenRandomIrreducibleCodeWhenSimplifyingThenResultsAreUnchanged() {
     check(true, scalar::simplify);
+}
+
+#[test]
+fn GivenRandomLoopsWhenUnrollingPartlyThenResultsAreUnchanged() {
+    let unrolled = Cell::new(0);
+
+    check(false, |func, facts| {
+        scalar::optimize_item(func, facts, Effort::Quick);
+        scalar::canonicalize_loops(func);
+        let blocks: Vec<Block> = func.blocks.keys().collect();
+        unrolled.set(unrolled.get() + u32::from(scalar::unroll_partly(func, &blocks, 3)));
+        scalar::simplify(func, facts);
+    });
+
+    assert!(unrolled.get() > 20);
 }
