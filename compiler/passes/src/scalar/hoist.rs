@@ -115,7 +115,7 @@ impl Hoister<'_> {
                 let is_movable =
                     inst.args.iter().all(|&arg| self.homes.is_invariant(loops, id, arg))
                         && match self.aliasing.effect(self.func, value) {
-                            Effect::None => true,
+                            Effect::None => inst.op.is_pure(),
                             Effect::Reads(read) => {
                                 (is_certain || self.is_valid(read)) && writes.spares(read)
                             }

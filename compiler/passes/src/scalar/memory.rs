@@ -4,7 +4,7 @@
 //! at its header. Whatever can run between an access and a later one that it dominates is then in
 //! the log between them. A look-up reads a bounded stretch of the log, and gives up beyond that.
 
-use gantry_ir::{Block, Builder, Cast, Function, Op, Space, Type, Value};
+use gantry_ir::{Block, Builder, Cast, Function, Mem, Op, Space, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::alias::{Aliasing, Effect, Location};
@@ -98,10 +98,11 @@ impl Forwarder<'_> {
             Effect::Writes(location) => (location, true),
         };
         let inst = &func[value];
+        // A load of pieces has several addresses, which no `Place` can name.
+        let Some(Mem { offset, .. }) = inst.op.mem() else { return true };
         let mask = inst.args[inst.args.len() - 1];
         let data = if is_write { inst.args[inst.args.len() - 2] } else { value };
         let offsets = location.span.is_none().then(|| inst.args[1]);
-        let offset = inst.op.mem().map_or(0, |mem| mem.offset);
         let place = (inst.args[0], offsets, offset, func.ty(data).as_int());
         // Lanes of a scatter may collide, so it says nothing about what a gather would give.
         let is_scatter = matches!(inst.op, Op::Scatter(_));
