@@ -97,17 +97,10 @@ fn GivenChainOfAMillionEventsOnInOrderQueuesWhenItsFirstFailsThenItsLastDoes() {
 
 #[test]
 fn GivenPendingLaunchWhenReleasingEverythingInAnyOrderThenItRunsAndContextDiesLast() {
-    type Callback = unsafe extern "C" fn(cl_context, *mut c_void);
-    unsafe extern "C" {
-        fn clSetContextDestructorCallback(
-            _: cl_context,
-            _: Option<Callback>,
-            _: *mut c_void,
-        ) -> cl_int;
-    }
+    use crate::api::support::cl::clSetContextDestructorCallback;
     static COUNT: [AtomicU32; 1] = [AtomicU32::new(0)];
     static COUNT_AT_DEATH: AtomicU32 = AtomicU32::new(0);
-    unsafe extern "C" fn note_death(_: cl_context, _: *mut c_void) {
+    extern "C" fn note_death(_: cl_context, _: *mut c_void) {
         COUNT_AT_DEATH.store(COUNT[0].load(SeqCst), SeqCst);
     }
     isolated(|| {

@@ -1,0 +1,5 @@
+//! `clRetainContext`.
+
+use crate::api::support::*;
+
+retain_tests!(cl::clRetainContext, Object::Context, CL_INVALID_CONTEXT);

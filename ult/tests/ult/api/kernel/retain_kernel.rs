@@ -1,0 +1,5 @@
+//! `clRetainKernel`.
+
+use crate::api::support::*;
+
+retain_tests!(cl::clRetainKernel, Object::Kernel, CL_INVALID_KERNEL);

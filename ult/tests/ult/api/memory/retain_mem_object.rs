@@ -1,0 +1,5 @@
+//! `clRetainMemObject`.
+
+use crate::api::support::*;
+
+retain_tests!(cl::clRetainMemObject, Object::Buffer, CL_INVALID_MEM_OBJECT);
