@@ -1,3 +1,5 @@
+//! `clCreateImage`, `clCreateImageWithProperties`, `clCreateImage2D` and `clCreateImage3D`.
+
 use super::*;
 
 unsafe extern "C" {
@@ -68,14 +70,14 @@ fn legacy(api: &ApiFixture, request: Request) -> Result<Buffer, Status> {
 fn GivenPitchedHostMemoryWhenCopyingItIntoAnImageThenThePaddingIsSkipped() {
     let api = ApiFixture::new();
     let image = Request { size: [2, 2, 2], pitches: [3, 9], ..VOLUME }.numbered(&api);
-    assert_eq!(pixels(&api, &image, [2, 2, 2]), [0, 1, 3, 4, 9, 10, 12, 13]);
+    assert_eq!(pixels(&api, image.raw(), [2, 2, 2]), [0, 1, 3, 4, 9, 10, 12, 13]);
 }
 
 #[test]
 fn GivenLineArrayWhenItHasASlicePitchThenItsLayersAreThatFarApart() {
     let api = ApiFixture::new();
     let image = Request { pitches: [5, 10], ..LINES }.numbered(&api);
-    assert_eq!(pixels(&api, &image, [2, 3, 1]), [0, 1, 10, 11, 20, 21]);
+    assert_eq!(pixels(&api, image.raw(), [2, 3, 1]), [0, 1, 10, 11, 20, 21]);
 }
 
 #[test]
@@ -86,7 +88,7 @@ fn GivenUseHostPtrWhenTheHostChangesItsMemoryThenTheImageHasTheChange() {
         Request { flags: CL_MEM_USE_HOST_PTR, host_ptr: host_ptr.cast(), ..PLANE }.create(&api);
     // SAFETY: no command is using the memory.
     unsafe { host_ptr.add(4).write(7) };
-    assert_eq!(pixels(&api, &image, [1, 3, 1]), [0, 7, 0]);
+    assert_eq!(pixels(&api, image.raw(), [1, 3, 1]), [0, 7, 0]);
 }
 
 #[test]
@@ -203,8 +205,8 @@ fn GivenUnknownPropertyWhenCreatingImageThenInvalidPropertyIsReturned() {
 #[test]
 fn GivenTheCallsOfOpenCl10WhenCreatingImagesThenTheyHaveTheGivenSize() {
     let api = ApiFixture::new();
-    assert_eq!(image_info::<usize>(&legacy(&api, PLANE).unwrap(), CL_IMAGE_HEIGHT), 3);
-    assert_eq!(image_info::<usize>(&legacy(&api, VOLUME).unwrap(), CL_IMAGE_DEPTH), 2);
+    assert_eq!(image_info::<usize>(legacy(&api, PLANE).unwrap().raw(), CL_IMAGE_HEIGHT), 3);
+    assert_eq!(image_info::<usize>(legacy(&api, VOLUME).unwrap().raw(), CL_IMAGE_DEPTH), 2);
 }
 
 #[test]

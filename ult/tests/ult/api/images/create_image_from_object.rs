@@ -1,6 +1,7 @@
+//! `clCreateImage`, of a buffer or of another image.
+
 use super::*;
 
-const BUFFER_LINE: Request = Request { image_type: CL_MEM_OBJECT_IMAGE1D_BUFFER, ..PLANE };
 const COLOR: Request = Request { format: (CL_RGBA, CL_UNORM_INT8), ..PLANE };
 
 #[test]
@@ -8,9 +9,9 @@ fn GivenBufferWhenMakingAPitchedImageOfItThenTheImageKeepsItsBytesAlive() {
     let api = ApiFixture::new();
     let buffer = api.buffer_of(&Vec::from_iter(0..15u8));
     let image = Request { parent: buffer.raw(), pitches: [5, 0], ..PLANE }.create(&api);
-    assert_eq!(image_info::<cl_mem>(&image, CL_IMAGE_BUFFER), buffer.raw());
+    assert_eq!(image_info::<cl_mem>(image.raw(), CL_IMAGE_BUFFER), buffer.raw());
     drop(buffer);
-    assert_eq!(pixels(&api, &image, [2, 3, 1]), [0, 1, 5, 6, 10, 11]);
+    assert_eq!(pixels(&api, image.raw(), [2, 3, 1]), [0, 1, 5, 6, 10, 11]);
 }
 
 #[test]
@@ -57,7 +58,7 @@ fn GivenLinearImageWhenMakingAnSrgbViewThenItSharesThePixels() {
     let linear = Request { pitches: [20, 0], ..COLOR }.numbered(&api);
     let view =
         Request { format: (CL_sRGBA, CL_UNORM_INT8), parent: linear.raw(), ..COLOR }.create(&api);
-    assert_eq!(pixels(&api, &view, [1, 2, 1]), [0, 1, 2, 3, 20, 21, 22, 23]);
+    assert_eq!(pixels(&api, view.raw(), [1, 2, 1]), [0, 1, 2, 3, 20, 21, 22, 23]);
     assert_eq!(mem_info::<cl_mem>(&view, CL_MEM_ASSOCIATED_MEMOBJECT), linear.raw());
 }
 

@@ -1,3 +1,5 @@
+//! Creating, querying, retaining and releasing samplers.
+
 use gantry_ult::fixture::{Sampler, info_slice};
 
 use super::*;

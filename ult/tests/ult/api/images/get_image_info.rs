@@ -1,3 +1,5 @@
+//! `clGetImageInfo`.
+
 use super::*;
 
 #[test]
@@ -19,7 +21,7 @@ fn GivenEachTypeOfImageWhenQueryingItsSizesThenThoseItLacksAreZero() {
         (CL_MEM_OBJECT_IMAGE3D, [4, 3, 2, 0, 8, 24]),
     ] {
         let image = Request { image_type, format: (CL_RG, CL_SNORM_INT8), ..VOLUME }.create(&api);
-        assert_eq!(names.map(|name| image_info::<usize>(&image, name)), expected);
+        assert_eq!(names.map(|name| image_info::<usize>(image.raw(), name)), expected);
         assert_eq!(mem_info::<cl_mem_object_type>(&image, CL_MEM_TYPE), image_type);
     }
 }
@@ -28,9 +30,12 @@ fn GivenEachTypeOfImageWhenQueryingItsSizesThenThoseItLacksAreZero() {
 fn GivenPackedFormatWhenQueryingItThenTheElementIsTheWholePixel() {
     let image =
         Request { format: (CL_RGB, CL_UNORM_SHORT_565), ..PLANE }.create(&ApiFixture::new());
-    assert_eq!(image_info::<[cl_uint; 2]>(&image, CL_IMAGE_FORMAT), [CL_RGB, CL_UNORM_SHORT_565]);
-    assert_eq!(image_info::<usize>(&image, CL_IMAGE_ELEMENT_SIZE), 2);
-    assert_eq!(image_info::<cl_uint>(&image, CL_IMAGE_NUM_MIP_LEVELS), 0);
+    assert_eq!(
+        image_info::<[cl_uint; 2]>(image.raw(), CL_IMAGE_FORMAT),
+        [CL_RGB, CL_UNORM_SHORT_565]
+    );
+    assert_eq!(image_info::<usize>(image.raw(), CL_IMAGE_ELEMENT_SIZE), 2);
+    assert_eq!(image_info::<cl_uint>(image.raw(), CL_IMAGE_NUM_MIP_LEVELS), 0);
 }
 
 #[test]

@@ -1,3 +1,5 @@
+//! `clGetSupportedImageFormats`.
+
 use super::*;
 
 /// The first `room` formats.
@@ -37,7 +39,10 @@ fn GivenEachListedFormatWhenCreatingAnImageThenItHasThatFormat() {
         );
         for format in list {
             let image = Request { format, ..request }.create(&api);
-            assert_eq!(image_info::<[cl_uint; 2]>(&image, CL_IMAGE_FORMAT), [format.0, format.1]);
+            assert_eq!(
+                image_info::<[cl_uint; 2]>(image.raw(), CL_IMAGE_FORMAT),
+                [format.0, format.1]
+            );
         }
     }
 }

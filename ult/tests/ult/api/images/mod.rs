@@ -1,21 +1,108 @@
 //! The entry points of images and samplers, and what their tests share.
 
-mod copy_image;
-mod copy_image_and_buffer;
+/// The tests of a `Call` with fields `image`, `origin` and `region`, on a [`VOLUME`].
+macro_rules! image_region_tests {
+    () => {
+        region_tests!();
+
+        refusals! { |s, call|
+            CL_INVALID_MEM_OBJECT {
+                GivenInvalidImageWhenEnqueueingThenInvalidMemObject:
+                    call.image = s.invalid(Object::Buffer);
+                GivenBufferAsImageWhenEnqueueingThenInvalidMemObject: call.image = s.buffer();
+            }
+            CL_INVALID_CONTEXT {
+                GivenImageOfAnotherContextWhenEnqueueingThenInvalidContext:
+                    call.image = VOLUME.in_scene(s.foreign());
+            }
+            CL_INVALID_VALUE {
+                GivenNoOriginWhenEnqueueingThenInvalidValue: call.origin = null();
+                GivenOriginThatPutsTheRegionOutsideWhenEnqueueingThenInvalidValue:
+                    call.origin = s.list(s.each([[3, 0, 0], [0, 2, 0], [usize::MAX, 0, 0]]));
+                GivenCoordinateThatTheImageLacksWhenEnqueueingThenInvalidValue:
+                    (call.image, call.origin) = (PLANE.in_scene(s), s.list([0, 0, 1]));
+            }
+        }
+    };
+}
+
+/// A transfer between 2 by 2 pixels of an image and host memory, given the flag that forbids it.
+macro_rules! host_image_call {
+    ($function:path => $command:expr, not $forbids:ident) => {
+        enqueue_call!($function => $command, |s| {
+            image: cl_mem = VOLUME.in_scene(s),
+            blocking: cl_bool = CL_FALSE,
+            origin: *const usize = s.list([1, 1, 0]),
+            region: *const usize = s.list([2, 2, 1]),
+            row_pitch: usize = 0,
+            slice_pitch: usize = 0,
+            host: *mut c_void = s.data(Vec::from_iter(100..200u8)),
+        });
+
+        blocking_tests!();
+        image_region_tests!();
+
+        refusals! { |s, call|
+            CL_INVALID_VALUE {
+                GivenNoHostPointerWhenEnqueueingThenInvalidValue: call.host = null_mut();
+                GivenPitchBelowItsContentsWhenEnqueueingThenInvalidValue:
+                    (call.row_pitch, call.slice_pitch) = s.each([(1, 0), (0, 3)]);
+                GivenSlicePitchForAnImageWithoutSlicesWhenEnqueueingThenInvalidValue:
+                    (call.image, call.slice_pitch) = (PLANE.in_scene(s), 4);
+            }
+            CL_INVALID_OPERATION {
+                GivenImageThatForbidsThisHostAccessWhenEnqueueingThenInvalidOperation: {
+                    let flags = s.each([$forbids, CL_MEM_HOST_NO_ACCESS]);
+                    call.image = Request { flags, ..VOLUME }.in_scene(s);
+                };
+            }
+        }
+    };
+}
+
+/// The tests of a copy between 2 by 2 pixels of `image` and the bytes of `buffer` from `offset`.
+macro_rules! image_and_buffer_tests {
+    () => {
+        buffer_tests!();
+        image_region_tests!();
+
+        refusals! { |s, call|
+            CL_INVALID_VALUE {
+                GivenPixelsPastTheEndOfTheBufferWhenCopyingThenInvalidValue:
+                    call.offset = s.each([SIZE - 3, usize::MAX - 1]);
+            }
+            CL_INVALID_MEM_OBJECT {
+                GivenImageAsBufferWhenCopyingThenInvalidMemObject: call.buffer = VOLUME.in_scene(s);
+                GivenImageMadeFromTheBufferWhenCopyingThenInvalidMemObject: {
+                    let line = Request { parent: call.buffer, ..BUFFER_LINE }.create(s);
+                    call.image = s.own(Object::Buffer, line.into_raw());
+                    (call.origin, call.region) = (s.list([0; 3]), s.list([1; 3]));
+                };
+            }
+        }
+    };
+}
+
 mod create_image;
 mod create_image_from_object;
 mod create_sampler;
-mod fill_image;
+mod enqueue_copy_buffer_to_image;
+mod enqueue_copy_image;
+mod enqueue_copy_image_to_buffer;
+mod enqueue_fill_image;
+mod enqueue_map_image;
+mod enqueue_read_image;
+mod enqueue_write_image;
 mod get_image_info;
 mod get_supported_image_formats;
-mod map_image;
-mod read_write_image;
 mod set_image_arg;
 
 use std::ptr::{null, null_mut};
 
 use cl_sys::*;
 use gantry_ult::fixture::{ApiFixture, Buffer, Status, create, info};
+
+use super::support::{Object, Scene};
 
 type Triple = [usize; 3];
 
@@ -45,6 +132,7 @@ const PLANE: Request = Request {
     host_ptr: null_mut(),
 };
 const VOLUME: Request = Request { image_type: CL_MEM_OBJECT_IMAGE3D, size: [4, 3, 2], ..PLANE };
+const BUFFER_LINE: Request = Request { image_type: CL_MEM_OBJECT_IMAGE1D_BUFFER, ..PLANE };
 /// Three lines of 4 pixels.
 const LINES: Request =
     Request { image_type: CL_MEM_OBJECT_IMAGE1D_ARRAY, size: [4, 0, 3], ..PLANE };
@@ -94,6 +182,12 @@ impl Request {
         Self { flags, host_ptr: bytes.as_mut_ptr().cast(), ..*self }.create(api)
     }
 
+    /// As [`Self::numbered`], for a scene to own.
+    #[track_caller]
+    fn in_scene(&self, s: &Scene) -> cl_mem {
+        s.own(Object::Buffer, self.numbered(s).into_raw())
+    }
+
     #[track_caller]
     fn assert_refused(&self, api: &ApiFixture, code: cl_int) {
         assert_eq!(self.try_create(api).err(), Some(Status(code)));
@@ -101,9 +195,9 @@ impl Request {
 }
 
 #[track_caller]
-fn image_info<T: bytemuck::Zeroable + Copy>(image: &Buffer, name: cl_image_info) -> T {
+fn image_info<T: bytemuck::Zeroable + Copy>(image: cl_mem, name: cl_image_info) -> T {
     // SAFETY: `info` passes valid pointers.
-    info(|size, to, got| unsafe { clGetImageInfo(image.raw(), name, size, to, got) })
+    info(|size, to, got| unsafe { clGetImageInfo(image, name, size, to, got) })
 }
 
 #[track_caller]
@@ -114,7 +208,7 @@ fn mem_info<T: bytemuck::Zeroable + Copy>(mem: &Buffer, name: cl_mem_info) -> T 
 
 /// The packed bytes of a region at the image's origin.
 #[track_caller]
-fn pixels(api: &ApiFixture, image: &Buffer, region: Triple) -> Vec<u8> {
+fn pixels(api: &ApiFixture, image: cl_mem, region: Triple) -> Vec<u8> {
     let pixel_bytes: usize = image_info(image, CL_IMAGE_ELEMENT_SIZE);
     let mut bytes = vec![0u8; pixel_bytes * region.iter().product::<usize>()];
     let (queue, origin, to) = (api.queue.raw(), [0; 3], bytes.as_mut_ptr().cast());
@@ -122,7 +216,7 @@ fn pixels(api: &ApiFixture, image: &Buffer, region: Triple) -> Vec<u8> {
     let code = unsafe {
         clEnqueueReadImage(
             queue,
-            image.raw(),
+            image,
             CL_TRUE,
             origin.as_ptr(),
             region.as_ptr(),

@@ -1,3 +1,5 @@
+//! `clSetKernelArg`, of images and samplers.
+
 use gantry_ult::fixture::Kernel;
 
 use super::create_sampler::sampler;
@@ -28,7 +30,7 @@ fn GivenImagesAndASamplerWhenLaunchingThenTheKernelUsesThem() {
         set(&kernel, index, handle).expect_success();
     }
     api.launch(&kernel, 4);
-    assert_eq!(pixels(&api, &target, [4, 1, 1]), [7, 6, 5, 4]);
+    assert_eq!(pixels(&api, target.raw(), [4, 1, 1]), [7, 6, 5, 4]);
 }
 
 #[test]
