@@ -13,6 +13,10 @@ pub enum Version {
     V3_0 = 300,
 }
 
+impl Version {
+    pub const ALL: [Self; 5] = [Self::V1_0, Self::V1_1, Self::V1_2, Self::V2_0, Self::V3_0];
+}
+
 /// A `-D` or `-U` option.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum MacroOption {
@@ -58,6 +62,6 @@ pub struct Config {
     /// `-cl-uniform-work-group-size`. Versions before 2.0 imply it.
     pub uniform_groups: bool,
     /// Nothing will be linked with this unit, as in `clBuildProgram`. Only what kernels reach is
-    /// lowered, and reaching something undefined is an error.
+    /// lowered.
     pub whole_program: bool,
 }

@@ -61,3 +61,53 @@ pub const FEATURES: &[Capability] = &[
 pub fn supports(name: &str) -> bool {
     EXTENSIONS.iter().chain(FEATURES).any(|capability| capability.name == name)
 }
+
+/// What `__has_builtin` admits to.
+pub(crate) const COMPILER_BUILTINS: &[&str] = &[
+    "__builtin_assume",
+    "__builtin_astype",
+    "__builtin_clz",
+    "__builtin_clzl",
+    "__builtin_constant_p",
+    "__builtin_ctz",
+    "__builtin_ctzl",
+    "__builtin_expect",
+    "__builtin_huge_val",
+    "__builtin_huge_valf",
+    "__builtin_inf",
+    "__builtin_inff",
+    "__builtin_nan",
+    "__builtin_nanf",
+    "__builtin_offsetof",
+    "__builtin_popcount",
+    "__builtin_popcountl",
+    "__builtin_types_compatible_p",
+    "__builtin_unreachable",
+];
+
+/// What `__has_attribute` admits to.
+pub(crate) const ATTRIBUTES: &[&str] = &[
+    "aligned",
+    "always_inline",
+    "ext_vector_type",
+    "noinline",
+    "opencl_unroll_hint",
+    "overloadable",
+    "packed",
+    "reqd_work_group_size",
+    "unused",
+    "vec_type_hint",
+    "vector_size",
+    "weak",
+    "work_group_size_hint",
+];
+
+/// What `__has_feature` and `__has_extension` admit to.
+pub(crate) const C_FEATURES: &[&str] = &[
+    "attribute_ext_vector_type",
+    "attribute_overloadable",
+    "c_alignas",
+    "c_alignof",
+    "c_generic_selections",
+    "c_static_assert",
+];

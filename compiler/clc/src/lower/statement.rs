@@ -1,0 +1,150 @@
+//! Statements.
+
+use gantry_ir::{Binary, Block, Compare, Value};
+
+use super::Lowerer;
+use crate::tree::{Case, ExprId, LabelId, Loop, Stmt, StmtId, Switch};
+
+impl Lowerer<'_, '_> {
+    pub(super) fn statement(&mut self, id: StmtId) {
+        self.nested(|this| match &this.program.stmts[id] {
+            &Stmt::Expr(expr) => {
+                this.locate(expr);
+                this.discard(expr);
+            }
+            &Stmt::Declare(var, None) => this.start_lifetime(var),
+            Stmt::Declare(var, Some(initializer)) => {
+                if let Some(&(_, first)) = initializer.0.first() {
+                    this.locate(first);
+                }
+                this.initialize(*var, initializer);
+            }
+            Stmt::Block(statements) => statements.iter().for_each(|&inner| this.statement(inner)),
+            Stmt::If(arms, otherwise) => this.if_chain(arms, *otherwise),
+            Stmt::Loop(repeated) => this.repeat(repeated),
+            Stmt::Switch(switch) => this.switch(switch),
+            &Stmt::Label(label) => {
+                let block = this.label(label);
+                this.fall_into(block);
+            }
+            &Stmt::Goto(label) => {
+                let block = this.label(label);
+                this.leave_for(block);
+            }
+            Stmt::Break => {
+                this.leave_for(this.break_to.expect("the checker found a loop or a switch"))
+            }
+            Stmt::Continue => this.leave_for(this.continue_to.expect("the checker found a loop")),
+            &Stmt::Return(value) => this.return_statement(value),
+        });
+    }
+
+    fn label(&mut self, label: LabelId) -> Block {
+        *self.labels[label].get_or_insert_with(|| self.func.add_block())
+    }
+
+    fn fall_into(&mut self, block: Block) {
+        self.builder().jump(block);
+        self.block = block;
+    }
+
+    /// Jumps away. What follows goes in a block that nothing reaches.
+    fn leave_for(&mut self, block: Block) {
+        self.builder().jump(block);
+        self.block = self.func.add_block();
+    }
+
+    fn return_statement(&mut self, expr: Option<ExprId>) {
+        let value = expr.and_then(|expr| {
+            self.locate(expr);
+            let Some(result) = self.result else { return self.value(expr).first().copied() };
+            self.store_expression(result, expr);
+            None
+        });
+        self.builder().ret(value);
+        self.block = self.func.add_block();
+    }
+
+    fn if_chain(&mut self, arms: &[(ExprId, StmtId)], otherwise: Option<StmtId>) {
+        let join = self.func.add_block();
+        for &(condition, body) in arms {
+            let [yes, no] = self.fork(condition);
+            self.block = yes;
+            self.statement(body);
+            self.builder().jump(join);
+            self.block = no;
+        }
+        if let Some(body) = otherwise {
+            self.statement(body);
+        }
+        self.fall_into(join);
+    }
+
+    fn repeat(&mut self, repeated: &Loop) {
+        let [header, latch, exit] = [(); 3].map(|()| self.func.add_block());
+        self.func[header].unroll = repeated.unroll;
+        self.fall_into(header);
+        if let Some(condition) = repeated.condition.filter(|_| repeated.tests_first) {
+            let body = self.func.add_block();
+            self.branch(condition, [body, exit]);
+            self.block = body;
+        }
+        let outer = (self.break_to.replace(exit), self.continue_to.replace(latch));
+        self.statement(repeated.body);
+        (self.break_to, self.continue_to) = outer;
+        self.fall_into(latch);
+        if let Some(step) = repeated.step {
+            self.discard(step);
+        }
+        match repeated.condition.filter(|_| !repeated.tests_first) {
+            Some(condition) => self.branch(condition, [header, exit]),
+            None => self.builder().jump(header),
+        }
+        self.block = exit;
+    }
+
+    fn switch(&mut self, switch: &Switch) {
+        self.locate(switch.value);
+        let (value, exit) = (self.scalar(switch.value), self.func.add_block());
+        let default = switch.default.map_or(exit, |label| self.label(label));
+        let signed = self.ty(switch.value).representation().is_signed();
+        self.dispatch(
+            value,
+            if signed { Compare::LtS } else { Compare::LtU },
+            &switch.cases,
+            default,
+        );
+        let outer = self.break_to.replace(exit);
+        self.statement(switch.body);
+        self.break_to = outer;
+        self.fall_into(exit);
+    }
+
+    /// A binary search among the cases. It ends in a block that nothing reaches.
+    fn dispatch(&mut self, value: Value, less: Compare, cases: &[Case], default: Block) {
+        const MOST_TO_TRY_IN_TURN: usize = 3;
+        if cases.len() > MOST_TO_TRY_IN_TURN {
+            let (low, high) = cases.split_at(cases.len() / 2);
+            let is_low = self.compare_imm(less, value, high[0].low as i64);
+            let blocks = [self.func.add_block(), self.func.add_block()];
+            self.branch_on(is_low, blocks);
+            for (block, half) in blocks.into_iter().zip([low, high]) {
+                self.block = block;
+                self.dispatch(value, less, half, default);
+            }
+            return;
+        }
+        for case in cases {
+            let matches = if case.low == case.high {
+                self.compare_imm(Compare::Eq, value, case.low as i64)
+            } else {
+                let distance = self.op_imm(Binary::Sub, value, case.low as i64);
+                self.compare_imm(Compare::LeU, distance, (case.high - case.low) as i64)
+            };
+            let targets = [self.label(case.label), self.func.add_block()];
+            self.branch_on(matches, targets);
+            self.block = targets[1];
+        }
+        self.leave_for(default);
+    }
+}
