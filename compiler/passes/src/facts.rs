@@ -18,6 +18,8 @@ pub struct Facts<'m> {
     pub disjoint_buffers: bool,
     /// Whether every buffer and image argument is within [`Op::NEAR_BYTES`](gantry_ir::Op).
     pub near_buffers: bool,
+    /// Whether every buffer and image argument starts on a cache line.
+    pub aligned_buffers: bool,
 }
 
 impl<'m> Facts<'m> {
@@ -30,6 +32,7 @@ impl<'m> Facts<'m> {
             query_ranges: FxHashMap::default(),
             disjoint_buffers: false,
             near_buffers: false,
+            aligned_buffers: false,
         }
     }
 

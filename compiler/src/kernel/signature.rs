@@ -7,20 +7,23 @@ use smallvec::SmallVec;
 use super::outline::Outline;
 use super::{MAX_GROUP_ITEMS, NdRange};
 
+const CACHE_LINE_BYTES: u64 = 64;
+
 /// Where each property stands. Three in a row are for the three dimensions.
 mod at {
     /// Whether all ids fit an `int`.
     pub const SMALL_IDS: usize = 0;
     pub const NEAR_BUFFERS: usize = 1;
     pub const DISJOINT_BUFFERS: usize = 2;
-    pub const DIMENSIONS: usize = 3;
+    pub const ALIGNED_BUFFERS: usize = 3;
+    pub const DIMENSIONS: usize = 4;
     /// Whether the local size divides the global size.
-    pub const UNIFORM: usize = 4;
-    pub const LOCAL: usize = 7;
-    pub const OFFSET: usize = 10;
-    pub const GLOBAL: usize = 13;
+    pub const UNIFORM: usize = DIMENSIONS + 1;
+    pub const LOCAL: usize = UNIFORM + 3;
+    pub const OFFSET: usize = LOCAL + 3;
+    pub const GLOBAL: usize = OFFSET + 3;
     /// The outline's argument words.
-    pub const WORDS: usize = 16;
+    pub const WORDS: usize = GLOBAL + 3;
 }
 
 /// The value of every property for one launch.
@@ -55,6 +58,7 @@ impl Signature {
         let near = extents.iter().all(|&[_, size]| size <= Op::NEAR_BYTES);
         let disjoint = extents.iter().all(|&[_, size]| size != u64::MAX)
             && extents.windows(2).all(|pair| pair[1][0] - pair[0][0] >= pair[0][1]);
+        let aligned = extents.iter().all(|&[address, _]| address % CACHE_LINE_BYTES == 0);
         let small = (0..3).all(|d| {
             range.offset[d].saturating_add(range.global[d]) <= i32::MAX as usize - MAX_GROUP_ITEMS
         });
@@ -64,6 +68,7 @@ impl Signature {
             small.into(),
             near.into(),
             disjoint.into(),
+            aligned.into(),
             range.dimensions.into(),
         ]);
         values.extend(uniform.map(u64::from));
@@ -116,6 +121,7 @@ impl Key {
                 .filter_map(|(&offset, &value)| Some((offset, value? as u32)))
                 .collect(),
             disjoint_buffers: holds(at::DISJOINT_BUFFERS),
+            aligned_buffers: holds(at::ALIGNED_BUFFERS),
             near_buffers: holds(at::NEAR_BUFFERS),
             ..Facts::none(module)
         };

@@ -9,9 +9,9 @@ use gantry_ir::{Binary, Builder, Compare, Edge, Function, Pos, Query, Type, Valu
 use super::prefix::{Prefix, active_prefix};
 use super::{Shared, Tiling};
 use crate::item::{Recompute, params};
-use crate::scalar::{canonicalize_loops, splice};
+use crate::scalar::{Effort, canonicalize_loops, optimize_item, splice, unroll_partly};
 use crate::vectorize::{
-    Analysed, Assume, Choice, Context, Flow, Gang, Grid, Limits, Remark, choose_gang,
+    Analysed, Assume, Choice, Context, Flow, Gang, Grid, Limits, Remark, choose_gang, row_walks,
 };
 
 /// A box of work-items, as values in the launch function.
@@ -46,6 +46,9 @@ impl Plan {
         whole: Option<Gang>,
     ) -> Self {
         canonicalize_loops(&mut func);
+        if !shared.is_quick() && shared.packet != [1, 1] {
+            unroll_row_walks(shared, &mut func);
+        }
         let flow = Flow::new(&func);
         let (mut extent, packet) = (shared.extent, shared.packet);
         let mut prefix = active_prefix(&func, &flow)
@@ -172,6 +175,21 @@ impl Plan {
             b.jump(done);
             b.block = done;
         });
+    }
+}
+
+fn unroll_row_walks(shared: &Shared, func: &mut Function) {
+    let flow = Flow::new(func);
+    if flow.loops.inner_first().next().is_none() {
+        return;
+    }
+    let grid = Grid { extent: [None; 2], packets_per_row: None };
+    let walks =
+        row_walks(&Analysed::new(func, &flow, Gang::single(shared.packet), grid, Assume::Nothing));
+    let (headers, factors): (Vec<_>, Vec<_>) = walks.into_iter().unzip();
+    if factors.into_iter().min().is_some_and(|factor| unroll_partly(func, &headers, factor)) {
+        optimize_item(func, shared.facts, Effort::Quick);
+        canonicalize_loops(func);
     }
 }
 

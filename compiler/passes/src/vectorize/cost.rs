@@ -41,11 +41,16 @@ pub struct Choice {
 
 pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
     let ranges = live_ranges(func, flow);
+    let mut loads = SecondaryMap::<Value, u32>::new();
+    for (_, value, _) in flow.insts(func).filter(|(_, _, op)| matches!(op, Op::Load(_))) {
+        loads[func[value].args[0]] += 1;
+    }
     let estimate = |gang: Gang| {
         let analysed = Analysed::new(func, flow, gang, limits.grid, limits.assume);
         Choice {
             gang,
-            cycles_per_item: Model { code: &analysed, limits, ranges: &ranges }.cycles_per_item(),
+            cycles_per_item: Model { code: &analysed, limits, ranges: &ranges, loads: &loads }
+                .cycles_per_item(),
         }
     };
     let size = flow.insts(func).count();
@@ -138,6 +143,8 @@ struct Model<'a> {
     code: &'a Analysed<'a>,
     limits: Limits,
     ranges: &'a [LiveRange],
+    /// How many loads each address has. Neighbouring ones share the work.
+    loads: &'a SecondaryMap<Value, u32>,
 }
 
 /// One iteration of a loop without its inner loops, or the code in no loop.
@@ -293,7 +300,8 @@ impl Model<'_> {
         let is_store = matches!(inst.op, Op::Store(_));
         let size = func.ty(if is_store { inst.args[1] } else { access }).bytes();
         let direct = size.div_ceil(4) as f32 * if is_store { 1.0 } else { 0.5 };
-        let scattered = 2.0 + gang.packet_lanes() as f32 * if is_store { 2.0 } else { 1.0 };
+        let per_lane = if is_store { 2.0 } else { 1.0 / self.loads[inst.args[0]].min(3) as f32 };
+        let scattered = 2.0 + gang.packet_lanes() as f32 * per_lane;
         let shape = shapes.at(func, flow, inst.args[0], block);
         let Some(offsets) = shape.likely() else { return scattered };
         let test = if shape.is_varying() { 1.5 } else { 0.0 };
@@ -306,7 +314,7 @@ impl Model<'_> {
             Pattern::Runs(runs) => direct * runs.len() as f32,
             // Neighbouring accesses usually share the windows.
             Pattern::Windows(windows) => direct + 1.0 + 0.25 * windows.len() as f32,
-            Pattern::Scattered => 0.6 * scattered,
+            Pattern::Scattered => scattered,
         }
     }
 }

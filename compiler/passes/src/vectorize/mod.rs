@@ -10,6 +10,7 @@ mod flow;
 mod gang;
 mod guard;
 mod linearize;
+mod rows;
 mod shape;
 mod transfer;
 mod widen;
@@ -21,6 +22,7 @@ pub(crate) use cost::{Choice, Limits, choose_gang, needs_scalar};
 pub(crate) use flow::Flow;
 pub(crate) use gang::Gang;
 pub(crate) use linearize::Linear;
+pub(crate) use rows::row_walks;
 use shape::{LowBits, OffsetTable, Shape};
 pub(crate) use widen::Context;
 

@@ -61,6 +61,12 @@ impl Pattern {
         matches!(self, Self::Uniform) || matches!(self, Self::Runs(runs) if runs.len() == 1)
     }
 
+    /// Whether most of what would be loaded around the elements is not wanted.
+    pub fn is_sparse(&self) -> bool {
+        matches!(self, Self::Scattered)
+            || matches!(self, Self::Windows(windows) if windows.len() > 2)
+    }
+
     /// A word for remarks.
     pub fn describe(&self, lanes: &[i64], size: i64) -> Option<&'static str> {
         Some(match self {

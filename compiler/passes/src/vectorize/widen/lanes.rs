@@ -12,7 +12,7 @@ use super::{Packets, Widener};
 use crate::launch::Scratch;
 
 /// Where the loop finds an operand.
-enum Operand {
+pub enum Operand {
     Scalar(Value),
     /// In this scratch buffer.
     Lanes(usize, Type),
@@ -127,7 +127,7 @@ impl Widener<'_, '_> {
         Operand::Lanes(buffer, self.spill(buffer, &packets))
     }
 
-    fn spill(&mut self, buffer: usize, packets: &Packets) -> Type {
+    pub(super) fn spill(&mut self, buffer: usize, packets: &Packets) -> Type {
         let (lane, scratch) = (self.b.ty(packets[0]).lane(), Scratch::base(&mut self.b));
         for (at, &packet) in packets.iter().enumerate() {
             let mem = Scratch::lane_buffer(buffer, at * self.lanes() * lane.bytes() as usize);
@@ -144,7 +144,7 @@ impl Widener<'_, '_> {
         self.b.ptr_add(scratch, bytes)
     }
 
-    fn pick(&mut self, operand: &Operand, lane: Value) -> Value {
+    pub(super) fn pick(&mut self, operand: &Operand, lane: Value) -> Value {
         match *operand {
             Operand::Scalar(value) => value,
             Operand::Lanes(buffer, ty) => {
@@ -160,7 +160,7 @@ impl Widener<'_, '_> {
     }
 
     /// An `i64` with a bit for each lane of up to 64.
-    fn mask_word(&mut self, masks: &[Value]) -> Value {
+    pub(super) fn mask_word(&mut self, masks: &[Value]) -> Value {
         let part = |(at, &mask): (usize, &Value)| {
             let bits = self.b.push(Op::MaskBits, Type::I32, &[mask]);
             let bits = self.b.cast(Cast::Zext, Type::I64, bits);

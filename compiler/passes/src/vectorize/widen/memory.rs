@@ -4,38 +4,38 @@
 //! known to be there: what an active lane reads, what lies between two such addresses, or the
 //! padding around the arena.
 
-use gantry_ir::{Binary, Cast, Compare, Edge, Mem, Op, Space, Type, Unary, Value};
+use gantry_ir::{Binary, Cast, Compare, Edge, Mem, Op, Space, Type, Value};
 use smallvec::{SmallVec, smallvec};
 
-use super::access::{Pattern, Wants, locate};
+use super::access::Pattern;
 use super::groups::describe;
-use super::route::{route, shuffle};
 use super::{Packets, Widener};
-use crate::launch::ARENA_PADDING_BYTES;
 
 /// The most registers that a table may fill and still be looked up by permuting them.
 const MAX_TABLE_PACKETS: u64 = 4;
 
 /// Loads, or stores, of one size at constant distances from one address.
-struct Accesses {
-    mem: Mem,
+pub struct Accesses {
+    pub mem: Mem,
     /// The packet type in which elements move.
-    ty: Type,
-    offsets: SmallVec<[i64; 4]>,
+    pub ty: Type,
+    pub offsets: SmallVec<[i64; 4]>,
     /// For stores, what each member writes.
-    data: Vec<Packets>,
+    pub data: Vec<Packets>,
+    /// The address operand, in the item code.
+    pub address: Value,
 }
 
 impl Accesses {
-    fn size(&self) -> i64 {
+    pub fn size(&self) -> i64 {
         self.ty.bytes().into()
     }
 
-    fn is_store(&self) -> bool {
+    pub fn is_store(&self) -> bool {
         !self.data.is_empty()
     }
 
-    fn at(&self, offset: i64) -> Mem {
+    pub fn at(&self, offset: i64) -> Mem {
         self.mem.at(offset as i32)
     }
 }
@@ -44,18 +44,6 @@ impl Accesses {
 pub struct Scattered {
     pub base: Value,
     pub offsets: Packets,
-}
-
-/// One packet's part in some accesses.
-#[derive(Clone, Copy)]
-struct Part<'a> {
-    accesses: &'a Accesses,
-    base: Value,
-    packet: usize,
-    lanes: &'a [i64],
-    mask: Value,
-    /// Whether loads may ignore the mask.
-    is_readable: bool,
 }
 
 impl Widener<'_, '_> {
@@ -82,13 +70,14 @@ impl Widener<'_, '_> {
             ty: self.packet_type(lane),
             offsets: members.iter().map(|&member| describe(func, member).0.offset.into()).collect(),
             data,
+            address,
         };
         let loaded = match self.shape(address).offsets() {
             Some(offsets) => {
                 let base = self.base(address);
                 self.indexed(&accesses, base, &self.shapes.table.list(offsets).clone())
             }
-            None => self.varying(&accesses, address),
+            None => self.varying(&accesses),
         };
         for (&member, packets) in members.iter().zip(loaded) {
             let packets = self
@@ -97,7 +86,7 @@ impl Widener<'_, '_> {
         }
     }
 
-    fn remark_access(&mut self, accesses: &Accesses, how: Option<&str>) {
+    pub(super) fn remark_access(&mut self, accesses: &Accesses, how: Option<&str>) {
         let (plain, scattered) =
             if accesses.is_store() { ("store", "scatter") } else { ("load", "gather") };
         self.remark(|| how.map_or(scattered.into(), |how| format!("{plain} {how}")));
@@ -121,7 +110,8 @@ impl Widener<'_, '_> {
     }
 
     /// Gives the packets that each member loads, or nothing for stores.
-    fn varying(&mut self, accesses: &Accesses, address: Value) -> Vec<Packets> {
+    fn varying(&mut self, accesses: &Accesses) -> Vec<Packets> {
+        let address = accesses.address;
         let scattered = self.scattered(address);
         if let Some(loaded) = self.look_up(accesses, &scattered) {
             self.remark_access(accesses, Some("from a table in registers"));
@@ -140,10 +130,10 @@ impl Widener<'_, '_> {
             {
                 self.if_as_likely(accesses, &scattered, &likely)
             }
-            _ => {
+            _ => self.scattered_pieces(accesses, &scattered).unwrap_or_else(|| {
                 self.remark_access(accesses, None);
                 self.scatter_all(accesses, &scattered)
-            }
+            }),
         }
     }
 
@@ -216,7 +206,7 @@ impl Widener<'_, '_> {
     }
 
     /// Collects, for each member, what `emit` loads for it in each packet.
-    fn by_packet(
+    pub(super) fn by_packet(
         &mut self,
         accesses: &Accesses,
         mut emit: impl FnMut(&mut Self, usize) -> Vec<Value>,
@@ -231,7 +221,7 @@ impl Widener<'_, '_> {
         loaded
     }
 
-    fn scatter(
+    pub(super) fn scatter(
         &mut self,
         accesses: &Accesses,
         base: Value,
@@ -250,163 +240,5 @@ impl Widener<'_, '_> {
             }
         };
         accesses.offsets.iter().enumerate().map(member).collect()
-    }
-
-    fn indexed(&mut self, accesses: &Accesses, base: Value, offsets: &[i64]) -> Vec<Packets> {
-        // Some lane is on and has an address in the arena, so all the others are in its padding.
-        let is_padded = matches!(accesses.mem.space, Space::Local | Space::Private)
-            && offsets.iter().all(|offset| offset.unsigned_abs() < ARENA_PADDING_BYTES as u64 / 4);
-        let is_readable = self.mask.full || is_padded;
-        self.by_packet(accesses, |this, packet| {
-            let lanes = &offsets[packet * this.lanes()..][..this.lanes()];
-            let part = Part {
-                accesses,
-                base,
-                packet,
-                lanes,
-                mask: this.mask.packets[packet],
-                is_readable,
-            };
-            let pattern = Pattern::new(lanes, &accesses.offsets, accesses.size());
-            let result = match &pattern {
-                Pattern::Uniform => Some(this.one_element(part)),
-                Pattern::Runs(runs) => Some(this.runs(part, runs, is_padded)),
-                Pattern::Windows(windows) if accesses.is_store() => {
-                    this.store_windows(part, windows)
-                }
-                Pattern::Windows(windows) => this.load_windows(part, windows, is_padded),
-                Pattern::Scattered => None,
-            };
-            if packet == 0 {
-                let how = pattern.describe(lanes, accesses.size());
-                this.remark_access(accesses, how.filter(|_| result.is_some()));
-            }
-            result.unwrap_or_else(|| {
-                let is_narrow = lanes.iter().all(|&lane| i32::try_from(lane).is_ok());
-                let ty = this.packet_type(if is_narrow { Type::I32 } else { Type::I64 });
-                let lanes: SmallVec<[u64; 16]> = lanes.iter().map(|&lane| lane as u64).collect();
-                let lanes = this.b.func.constant_lanes(ty, &lanes);
-                this.scatter(accesses, base, lanes, packet)
-            })
-        })
-    }
-
-    fn one_element(&mut self, part: Part) -> Vec<Value> {
-        let Part { accesses, base, mask, .. } = part;
-        let lane = accesses.ty.lane();
-        let unmasked = part.is_readable && !accesses.is_store();
-        let wanted = if unmasked { self.b.int(Type::BOOL, 1) } else { self.any(&[mask]) };
-        let member = |(member, &offset): (usize, &i64)| {
-            let mem = accesses.at(offset + part.lanes[0]);
-            let Some(data) = accesses.data.get(member) else {
-                let element = self.b.push(Op::Load(mem), lane, &[base, wanted]);
-                return self.splat(element);
-            };
-            // The lanes race, so any active one may win.
-            let bits = self.b.push(Op::MaskBits, Type::I32, &[mask]);
-            let winner = self.b.unary(Unary::Ctz, bits);
-            let winner = self.splat(winner);
-            let picked = self.b.push(Op::Permute, accesses.ty, &[data[part.packet], winner]);
-            let element = self.b.push(Op::Extract(0), lane, &[picked]);
-            self.b.push(Op::Store(mem), Type::VOID, &[base, element, wanted])
-        };
-        accesses.offsets.iter().enumerate().map(member).collect()
-    }
-
-    fn constant_mask(&mut self, is_on: impl Fn(usize) -> bool) -> Value {
-        let lanes: SmallVec<[u64; 16]> = (0..self.lanes()).map(|lane| is_on(lane).into()).collect();
-        self.b.func.constant_lanes(self.packet_type(Type::BOOL), &lanes)
-    }
-
-    fn runs(&mut self, part: Part, runs: &[(i64, u32)], is_padded: bool) -> Vec<Value> {
-        let Part { accesses, base, .. } = part;
-        let mut merged: Vec<Value> = Vec::new();
-        for &(start, bits) in runs {
-            let own = self.constant_mask(|lane| bits >> lane & 1 != 0);
-            let active = self.b.binary(Binary::And, part.mask, own);
-            for (member, &offset) in accesses.offsets.iter().enumerate() {
-                let mem = accesses.at(start + offset);
-                if let Some(data) = accesses.data.get(member) {
-                    self.b.push(Op::Store(mem), Type::VOID, &[base, data[part.packet], active]);
-                    continue;
-                }
-                let mask = if is_padded { self.constant_mask(|_| true) } else { active };
-                let piece = self.b.push(Op::Load(mem), accesses.ty, &[base, mask]);
-                match merged.get_mut(member) {
-                    Some(earlier) => *earlier = self.b.select(own, piece, *earlier),
-                    None => merged.push(piece),
-                }
-            }
-        }
-        merged
-    }
-
-    /// For each lane of each window, the member and lane that it is for. There is none if two
-    /// lanes share an element and may not both be on.
-    fn window_owners(&self, part: Part, windows: &[i64]) -> Option<Vec<Wants>> {
-        let mut owners: Vec<Wants> = vec![smallvec![None; self.lanes()]; windows.len()];
-        for (member, offset) in part.accesses.offsets.iter().enumerate() {
-            for (lane, own) in part.lanes.iter().enumerate() {
-                let (window, place) =
-                    locate(windows, offset + own, part.accesses.size(), self.lanes())?;
-                let earlier = owners[window][place].replace((member, lane));
-                if !self.mask.full && earlier.is_some_and(|(_, other)| other != lane) {
-                    return None;
-                }
-            }
-        }
-        Some(owners)
-    }
-
-    /// The lanes of a window whose owners are on.
-    fn window_mask(&mut self, part: Part, owners: &Wants) -> Value {
-        let owned = self.constant_mask(|place| owners[place].is_some());
-        if self.mask.full {
-            return owned;
-        }
-        let lanes = owners.iter().map(|owner| owner.map(|(_, lane)| lane));
-        let active = shuffle(&mut self.b, [part.mask; 2], lanes);
-        self.b.binary(Binary::And, active, owned)
-    }
-
-    fn load_windows(&mut self, part: Part, windows: &[i64], is_padded: bool) -> Option<Vec<Value>> {
-        let (accesses, size, width) = (part.accesses, part.accesses.size(), self.lanes());
-        let owners = if part.is_readable { None } else { Some(self.window_owners(part, windows)?) };
-        let last = part.lanes.iter().max()? + accesses.offsets.iter().max()?;
-        let load = |(window, &start): (usize, &i64)| {
-            let mask = match &owners {
-                Some(owners) => self.window_mask(part, &owners[window]),
-                None => {
-                    self.constant_mask(|place| is_padded || start + place as i64 * size <= last)
-                }
-            };
-            self.b.push(Op::Load(accesses.at(start)), accesses.ty, &[part.base, mask])
-        };
-        let sources: Vec<Value> = windows.iter().enumerate().map(load).collect();
-        // Members are routed in the order of their addresses, which keeps neighbours together.
-        let mut order: Vec<i64> = accesses.offsets.to_vec();
-        order.sort_unstable();
-        let wants = |offset: &i64| {
-            part.lanes.iter().map(|own| locate(windows, offset + own, size, width)).collect()
-        };
-        let routed = route(&mut self.b, &sources, &order.iter().map(wants).collect::<Vec<Wants>>());
-        Some(
-            accesses
-                .offsets
-                .iter()
-                .map(|offset| routed[order.partition_point(|other| other < offset)])
-                .collect(),
-        )
-    }
-
-    fn store_windows(&mut self, part: Part, windows: &[i64]) -> Option<Vec<Value>> {
-        let owners = self.window_owners(part, windows)?;
-        let sources: Vec<Value> = part.accesses.data.iter().map(|data| data[part.packet]).collect();
-        let routed = route(&mut self.b, &sources, &owners);
-        for ((&start, owners), value) in windows.iter().zip(&owners).zip(routed) {
-            let mask = self.window_mask(part, owners);
-            self.b.push(Op::Store(part.accesses.at(start)), Type::VOID, &[part.base, value, mask]);
-        }
-        Some(Vec::new())
     }
 }

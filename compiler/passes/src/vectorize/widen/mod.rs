@@ -6,8 +6,10 @@
 mod access;
 mod control;
 mod groups;
+mod indexed;
 mod lanes;
 mod memory;
+mod pieces;
 mod route;
 
 use cranelift_entity::SecondaryMap;

@@ -62,7 +62,7 @@ fn merge(b: &mut Builder, sources: &[Value], wants: &Wants, from: &[usize]) -> V
 
 /// Packs neighbouring sources whose wanted lanes fit one register. Says whether any did.
 fn pack_pairs(b: &mut Builder, sources: &mut [Value], outputs: &mut [Wants]) -> bool {
-    let width = outputs[0].len();
+    let (width, block) = (outputs[0].len(), 16 / b.ty(sources[0]).bytes().max(4) as usize);
     let mut needed = vec![SmallVec::<[usize; 16]>::new(); sources.len()];
     for &(source, lane) in outputs.iter().flatten().flatten() {
         if let Err(place) = needed[source].binary_search(&lane) {
@@ -74,22 +74,41 @@ fn pack_pairs(b: &mut Builder, sources: &mut [Value], outputs: &mut [Wants]) -> 
     if used.len() <= 2 {
         return false;
     }
-    // For each packed source, its new register and the place of its first lane there.
-    let mut moved = vec![None; sources.len()];
+    // For each packed source, its new register and which lane of the pair each lane there holds.
+    let mut moved: Vec<Option<(usize, usize, Layout)>> = vec![None; sources.len()];
     for pair in used.chunks_exact(2) {
-        let (first, second) = (&needed[pair[0]], &needed[pair[1]]);
-        if first.len() + second.len() <= width {
-            let lanes = first.iter().copied().chain(second.iter().map(|lane| lane + width));
-            let lanes = lanes.map(Some).chain(std::iter::repeat(None)).take(width);
-            sources[pair[0]] = shuffle(b, [sources[pair[0]], sources[pair[1]]], lanes);
-            (moved[pair[0]], moved[pair[1]]) = (Some((pair[0], 0)), Some((pair[0], first.len())));
+        if let Some(layout) = pack(&needed[pair[0]], &needed[pair[1]], width, block) {
+            sources[pair[0]] = shuffle(b, [sources[pair[0]], sources[pair[1]]], layout.clone());
+            moved[pair[0]] = Some((pair[0], 0, layout.clone()));
+            moved[pair[1]] = Some((pair[0], width, layout));
         }
     }
     for (source, lane) in outputs.iter_mut().flatten().flatten() {
-        if let Some((packed, start)) = moved[*source] {
-            (*source, *lane) =
-                (packed, start + needed[*source].partition_point(|other| other < lane));
+        if let Some((packed, side, layout)) = &moved[*source] {
+            let place = layout.iter().position(|&held| held == Some(side + *lane));
+            (*source, *lane) = (*packed, place.expect("every needed lane is packed"));
         }
     }
     moved.iter().any(Option::is_some)
+}
+
+/// For each lane of a register, the lane that it takes from a pair of others.
+type Layout = SmallVec<[Option<usize>; 16]>;
+
+/// Places lanes of two registers in one. If it can, it keeps each in its block of `block` lanes,
+/// since shuffles within 128 bits are the quickest.
+fn pack(first: &[usize], second: &[usize], width: usize, block: usize) -> Option<Layout> {
+    let within = |block: usize| {
+        let mut layout = Layout::new();
+        for start in (0..width).step_by(block) {
+            let lanes = first.iter().copied().chain(second.iter().map(|lane| lane + width));
+            layout.extend(
+                lanes.filter(|lane| (start..start + block).contains(&(lane % width))).map(Some),
+            );
+            (layout.len() <= start + block).then_some(())?;
+            layout.resize(start + block, None);
+        }
+        Some(layout)
+    };
+    within(block.min(width)).or_else(|| within(width))
 }

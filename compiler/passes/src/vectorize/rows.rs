@@ -1,0 +1,74 @@
+//! Finds loops in which each work-item walks along a row of its own, as in `a[id * n + k]`.
+//!
+//! One trip of such a loop is a gather. Several trips together load neighbouring elements, which
+//! come in whole and are transposed, so it pays to unroll it.
+
+use gantry_ir::loops::Loop;
+use gantry_ir::{Binary, Block, Op, Value};
+
+use super::Analysed;
+use super::widen::Pattern;
+
+/// The most instructions that unrolling may turn a loop into.
+const MAX_UNROLLED_INSTS: usize = 600;
+/// Taking a whole cache line at once keeps rows whose pitch is a power of two from evicting each
+/// other.
+const LINE_BYTES: usize = 64;
+/// Lanes leave a divergent loop early, so it is unrolled for only one piece.
+const PIECE_BYTES: usize = 16;
+
+/// The headers of such loops, each with the number of trips to join.
+pub fn row_walks(code: &Analysed) -> Vec<(Block, u8)> {
+    let Analysed { func, flow, shapes, gang } = code;
+    let factor = |id: Loop| {
+        let blocks = &flow.loops[id].blocks;
+        let insts = || {
+            blocks
+                .iter()
+                .flat_map(|&block| func[block].insts.iter().map(move |&value| (block, value)))
+        };
+        let walks = |&(block, value): &(Block, Value)| {
+            let (inst, size) = (&func[value], func.ty(value).bytes().into());
+            let is_gather = |offsets| {
+                Pattern::new(&shapes.table.list(offsets)[..gang.packet_lanes()], &[0], size)
+                    .is_sparse()
+            };
+            matches!(inst.op, Op::Load(mem) if !mem.volatile)
+                && shapes.at(func, flow, inst.args[0], block).likely().is_none_or(is_gather)
+                && step(code, id, inst.args[0], 8) == Some(size)
+        };
+        let size = insts().filter(walks).map(|(_, load)| func.ty(load).bytes() as usize).max()?;
+        let bytes = if shapes.is_divergent_loop(id) { PIECE_BYTES } else { LINE_BYTES };
+        let factor = (bytes / size.max(4)).min(MAX_UNROLLED_INSTS / insts().count());
+        (factor >= 2).then(|| (flow.loops[id].header, 1 << factor.ilog2()))
+    };
+    flow.loops.inner_first().filter_map(factor).collect()
+}
+
+/// The constant by which `value` grows in each trip of the loop.
+fn step(code: &Analysed, id: Loop, value: Value, depth: u32) -> Option<i64> {
+    let (func, flow) = (code.func, code.flow);
+    let Some(home) = flow.home(value).filter(|&home| flow.is_inside(id, home)) else {
+        return Some(0);
+    };
+    let args = &func[value].args;
+    let of = |index: usize| step(code, id, args[index], depth.checked_sub(1)?);
+    match func[value].op {
+        Op::Param if home == flow.loops[id].header => {
+            let index = func[home].params.iter().position(|&param| param == value)?;
+            let back = func[flow.loops[id].latches[0]]
+                .term
+                .edges()
+                .iter()
+                .find(|edge| edge.block == home)?;
+            let next = &func[back.args[index]];
+            (next.op == Op::Binary(Binary::Add) && next.args[0] == value)
+                .then(|| func.as_signed(next.args[1]))?
+        }
+        Op::PtrAdd | Op::PtrNear | Op::Binary(Binary::Add) => of(0)?.checked_add(of(1)?),
+        Op::Binary(Binary::Mul) => of(0)?.checked_mul(func.as_signed(args[1])?),
+        Op::Binary(Binary::Shl) => of(0)?.checked_mul(1 << (func.as_const(args[1])? % 32)),
+        Op::Cast(_) if func.ty(args[0]).is_int() => of(0),
+        _ => None,
+    }
+}

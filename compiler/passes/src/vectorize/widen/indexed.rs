@@ -1,0 +1,193 @@
+//! Emits accesses whose lanes are at constant distances from a scalar address, following the
+//! [`Pattern`] of each packet.
+
+use gantry_ir::{Binary, Op, Space, Type, Unary, Value};
+use smallvec::{SmallVec, smallvec};
+
+use super::access::{Pattern, Wants, locate};
+use super::memory::Accesses;
+use super::route::{route, shuffle};
+use super::{Packets, Widener};
+use crate::launch::ARENA_PADDING_BYTES;
+
+/// One packet's part in some accesses.
+#[derive(Clone, Copy)]
+struct Part<'a> {
+    accesses: &'a Accesses,
+    base: Value,
+    packet: usize,
+    lanes: &'a [i64],
+    mask: Value,
+    /// Whether loads may ignore the mask.
+    is_readable: bool,
+}
+
+impl Widener<'_, '_> {
+    pub(super) fn indexed(
+        &mut self,
+        accesses: &Accesses,
+        base: Value,
+        offsets: &[i64],
+    ) -> Vec<Packets> {
+        // Some lane is on and has an address in the arena, so all the others are in its padding.
+        let is_padded = matches!(accesses.mem.space, Space::Local | Space::Private)
+            && offsets.iter().all(|offset| offset.unsigned_abs() < ARENA_PADDING_BYTES as u64 / 4);
+        let is_readable = self.mask.full || is_padded;
+        self.by_packet(accesses, |this, packet| {
+            let lanes = &offsets[packet * this.lanes()..][..this.lanes()];
+            let part = Part {
+                accesses,
+                base,
+                packet,
+                lanes,
+                mask: this.mask.packets[packet],
+                is_readable,
+            };
+            let pattern = Pattern::new(lanes, &accesses.offsets, accesses.size());
+            if is_readable
+                && let Some(loaded) = this.indexed_pieces(accesses, base, lanes, &pattern)
+            {
+                return loaded;
+            }
+            let result = match &pattern {
+                Pattern::Uniform => Some(this.one_element(part)),
+                Pattern::Runs(runs) => Some(this.runs(part, runs, is_padded)),
+                Pattern::Windows(windows) if accesses.is_store() => {
+                    this.store_windows(part, windows)
+                }
+                Pattern::Windows(windows) => this.load_windows(part, windows, is_padded),
+                Pattern::Scattered => None,
+            };
+            if packet == 0 {
+                let how = pattern.describe(lanes, accesses.size());
+                this.remark_access(accesses, how.filter(|_| result.is_some()));
+            }
+            result.unwrap_or_else(|| {
+                let is_narrow = lanes.iter().all(|&lane| i32::try_from(lane).is_ok());
+                let ty = this.packet_type(if is_narrow { Type::I32 } else { Type::I64 });
+                let lanes: SmallVec<[u64; 16]> = lanes.iter().map(|&lane| lane as u64).collect();
+                let lanes = this.b.func.constant_lanes(ty, &lanes);
+                this.scatter(accesses, base, lanes, packet)
+            })
+        })
+    }
+
+    fn one_element(&mut self, part: Part) -> Vec<Value> {
+        let Part { accesses, base, mask, .. } = part;
+        let lane = accesses.ty.lane();
+        let unmasked = part.is_readable && !accesses.is_store();
+        let wanted = if unmasked { self.b.int(Type::BOOL, 1) } else { self.any(&[mask]) };
+        let member = |(member, &offset): (usize, &i64)| {
+            let mem = accesses.at(offset + part.lanes[0]);
+            let Some(data) = accesses.data.get(member) else {
+                let element = self.b.push(Op::Load(mem), lane, &[base, wanted]);
+                return self.splat(element);
+            };
+            // The lanes race, so any active one may win.
+            let bits = self.b.push(Op::MaskBits, Type::I32, &[mask]);
+            let winner = self.b.unary(Unary::Ctz, bits);
+            let winner = self.splat(winner);
+            let picked = self.b.push(Op::Permute, accesses.ty, &[data[part.packet], winner]);
+            let element = self.b.push(Op::Extract(0), lane, &[picked]);
+            self.b.push(Op::Store(mem), Type::VOID, &[base, element, wanted])
+        };
+        accesses.offsets.iter().enumerate().map(member).collect()
+    }
+
+    fn constant_mask(&mut self, is_on: impl Fn(usize) -> bool) -> Value {
+        let lanes: SmallVec<[u64; 16]> = (0..self.lanes()).map(|lane| is_on(lane).into()).collect();
+        self.b.func.constant_lanes(self.packet_type(Type::BOOL), &lanes)
+    }
+
+    fn runs(&mut self, part: Part, runs: &[(i64, u32)], is_padded: bool) -> Vec<Value> {
+        let Part { accesses, base, .. } = part;
+        let mut merged: Vec<Value> = Vec::new();
+        for &(start, bits) in runs {
+            let own = self.constant_mask(|lane| bits >> lane & 1 != 0);
+            let active = self.b.binary(Binary::And, part.mask, own);
+            for (member, &offset) in accesses.offsets.iter().enumerate() {
+                let mem = accesses.at(start + offset);
+                if let Some(data) = accesses.data.get(member) {
+                    self.b.push(Op::Store(mem), Type::VOID, &[base, data[part.packet], active]);
+                    continue;
+                }
+                let mask = if is_padded { self.constant_mask(|_| true) } else { active };
+                let piece = self.b.push(Op::Load(mem), accesses.ty, &[base, mask]);
+                match merged.get_mut(member) {
+                    Some(earlier) => *earlier = self.b.select(own, piece, *earlier),
+                    None => merged.push(piece),
+                }
+            }
+        }
+        merged
+    }
+
+    /// For each lane of each window, the member and lane that it is for. There is none if two
+    /// lanes share an element and may not both be on.
+    fn window_owners(&self, part: Part, windows: &[i64]) -> Option<Vec<Wants>> {
+        let mut owners: Vec<Wants> = vec![smallvec![None; self.lanes()]; windows.len()];
+        for (member, offset) in part.accesses.offsets.iter().enumerate() {
+            for (lane, own) in part.lanes.iter().enumerate() {
+                let (window, place) =
+                    locate(windows, offset + own, part.accesses.size(), self.lanes())?;
+                let earlier = owners[window][place].replace((member, lane));
+                if !self.mask.full && earlier.is_some_and(|(_, other)| other != lane) {
+                    return None;
+                }
+            }
+        }
+        Some(owners)
+    }
+
+    /// The lanes of a window whose owners are on.
+    fn window_mask(&mut self, part: Part, owners: &Wants) -> Value {
+        let owned = self.constant_mask(|place| owners[place].is_some());
+        if self.mask.full {
+            return owned;
+        }
+        let lanes = owners.iter().map(|owner| owner.map(|(_, lane)| lane));
+        let active = shuffle(&mut self.b, [part.mask; 2], lanes);
+        self.b.binary(Binary::And, active, owned)
+    }
+
+    fn load_windows(&mut self, part: Part, windows: &[i64], is_padded: bool) -> Option<Vec<Value>> {
+        let (accesses, size, width) = (part.accesses, part.accesses.size(), self.lanes());
+        let owners = if part.is_readable { None } else { Some(self.window_owners(part, windows)?) };
+        let last = part.lanes.iter().max()? + accesses.offsets.iter().max()?;
+        let load = |(window, &start): (usize, &i64)| {
+            let mask = match &owners {
+                Some(owners) => self.window_mask(part, &owners[window]),
+                None => {
+                    self.constant_mask(|place| is_padded || start + place as i64 * size <= last)
+                }
+            };
+            self.b.push(Op::Load(accesses.at(start)), accesses.ty, &[part.base, mask])
+        };
+        let sources: Vec<Value> = windows.iter().enumerate().map(load).collect();
+        // Members are routed in the order of their addresses, which keeps neighbours together.
+        let mut order: Vec<i64> = accesses.offsets.to_vec();
+        order.sort_unstable();
+        let wants = |offset: &i64| {
+            part.lanes.iter().map(|own| locate(windows, offset + own, size, width)).collect()
+        };
+        let routed = route(&mut self.b, &sources, &order.iter().map(wants).collect::<Vec<Wants>>());
+        Some(
+            accesses
+                .offsets
+                .iter()
+                .map(|offset| routed[order.partition_point(|other| other < offset)])
+                .collect(),
+        )
+    }
+
+    fn store_windows(&mut self, part: Part, windows: &[i64]) -> Option<Vec<Value>> {
+        let owners = self.window_owners(part, windows)?;
+        let sources: Vec<Value> = part.accesses.data.iter().map(|data| data[part.packet]).collect();
+        let routed = route(&mut self.b, &sources, &owners);
+        for ((&start, owners), value) in windows.iter().zip(&owners).zip(routed) {
+            let mask = self.window_mask(part, owners);
+            self.b.push(Op::Store(part.accesses.at(start)), Type::VOID, &[part.base, value, mask]);
+        }
+        Some(Vec::new())
+    }
+}
