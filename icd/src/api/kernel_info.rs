@@ -139,7 +139,8 @@ fn argument_info(
             ];
             let present =
                 bits.iter().filter(|(qualifier, _)| parameter.qualifiers.contains(*qualifier));
-            sink.value::<cl_kernel_arg_type_qualifier>(present.map(|(_, bit)| bit).sum())
+            // opencl-sys gives this type 32 bits; the headers make it a bit-field.
+            sink.value::<cl_bitfield>(present.map(|&(_, bit)| cl_bitfield::from(bit)).sum())
         }
         _ => bail!(CL_INVALID_VALUE, "unknown argument query {name:#x}"),
     }

@@ -4,7 +4,10 @@
 //! then in each `-I` directory, and last in the working directory.
 
 use std::ffi::OsStr;
+use std::fs::{File, Metadata};
+use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileTypeExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -87,9 +90,10 @@ impl Preprocessor {
             let index = config.headers.iter().position(|it| tidy(as_path(&it.name)) == wanted)?;
             Some((wanted, Found::Embedded(index)))
         };
-        // A device or a pipe could be endless.
         let on_disk = |path: PathBuf| {
-            let size = path.metadata().ok().filter(|metadata| metadata.is_file())?.len();
+            let is_text =
+                |metadata: &Metadata| metadata.is_file() || metadata.file_type().is_fifo();
+            let size = path.metadata().ok().filter(is_text)?.len();
             Some((path, Found::File(size)))
         };
         let includer = self.files.last().and_then(|file| file.path.as_deref()?.parent());
@@ -114,7 +118,10 @@ impl Preprocessor {
         }
         let text = match found {
             Found::Embedded(index) => Ok(Text::new(&self.config.as_ref()?.headers[index].text)),
-            Found::File(_) => std::fs::read(path).map(|bytes| Text::new(&bytes)),
+            Found::File(_) => match read_bounded(path) {
+                Ok(bytes) if !self.has_room_for(bytes.len() as u64, loc) => return None,
+                bytes => bytes.map(|bytes| Text::new(&bytes)),
+            },
         };
         let failed = |error| self.fatal(loc, format!("cannot read '{}': {error}", path.display()));
         let text = Arc::new(text.map_err(failed).ok()?);
@@ -126,6 +133,13 @@ impl Preprocessor {
         let path = self.files.last().and_then(|file| file.path.as_deref());
         self.included_once.extend(path.map(identity));
     }
+}
+
+/// Stops just past the limit on source, because a pipe has no size and could be endless.
+fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(limits::SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// One path for all the ways to name a file.
