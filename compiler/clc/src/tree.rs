@@ -232,8 +232,7 @@ pub struct Case {
     pub loc: Loc,
 }
 
-/// Values, each with the offset where it goes. Later ones win, and what none covers is zero.
-#[derive(Default)]
+/// Values with their offsets, in rising order. Later ones win, and what none covers is zero.
 pub struct Initializer(pub Vec<(u64, ExprId)>);
 
 pub struct Variable {

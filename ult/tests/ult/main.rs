@@ -6,4 +6,5 @@ mod api;
 mod backend;
 mod builtins;
 mod guest;
+mod language;
 mod passes;

@@ -44,6 +44,7 @@ impl Diagnostics {
     }
 
     /// Whether it is pointless to read on.
+    #[inline]
     pub fn is_stopped(&self) -> bool {
         self.stopped
     }

@@ -7,7 +7,7 @@ pub const SOURCE_BYTES: usize = 256 << 20;
 /// Times that `#include` opens a file.
 pub const INCLUSIONS: usize = 60_000;
 /// Tokens that macro expansion copies, plus bytes that `#` and `##` make.
-pub const EXPANSION_WORK: usize = 1 << 25;
+pub const EXPANSION_WORK: usize = 1 << 24;
 /// Tokens after preprocessing.
 pub const TOKENS: usize = 1 << 23;
 /// Brackets, statements, operators and macro calls within one another.

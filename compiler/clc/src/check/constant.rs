@@ -21,7 +21,8 @@ impl Data {
     fn write(&mut self, offset: u64, bytes: &[u8]) {
         let range = offset as usize..offset as usize + bytes.len();
         if range.start < self.bytes.len() {
-            self.relocations.retain(|it| !range.contains(&(it.offset as usize)));
+            let later = self.relocations.partition_point(|it| it.offset < offset);
+            self.relocations.extract_if(later.., |it| it.offset < range.end as u64).for_each(drop);
         }
         self.bytes.resize(self.bytes.len().max(range.end), 0);
         self.bytes[range].copy_from_slice(bytes);

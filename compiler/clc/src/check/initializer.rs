@@ -1,5 +1,7 @@
 //! Walks the parts of an aggregate in the order in which a braced list fills them.
 
+use std::collections::BTreeMap;
+
 use gantry_cpp::{Loc, Symbol};
 
 use super::convert::Purpose;
@@ -9,6 +11,16 @@ use crate::types::{Kind, Scalar, Type, UNSIZED};
 
 /// The type and offset of a piece of the object that is being initialised.
 pub type Part = (Type, u64);
+
+/// The values read so far, by offset.
+#[derive(Default)]
+pub struct Values(BTreeMap<u64, ExprId>);
+
+impl From<Values> for Initializer {
+    fn from(values: Values) -> Self {
+        Self(values.0.into_iter().collect())
+    }
+}
 
 /// The part that the next item of one braced list goes to. Inner braces may be left out, so it
 /// is a path down from the list's own aggregate.
@@ -131,12 +143,21 @@ impl Checker<'_> {
         )
     }
 
+    /// Forgets what earlier designators put in a part.
+    pub fn clear_part(&self, (ty, offset): Part, out: &mut Values) {
+        if out.0.last_key_value().is_some_and(|(&last, _)| last >= offset) {
+            out.0
+                .extract_if(offset..offset + self.program.types.size(ty), |_, _| true)
+                .for_each(drop);
+        }
+    }
+
     /// Fills an array from a string, and gives its completed type.
     pub fn initialize_text(
         &mut self,
         (ty, offset): Part,
         text: &[u8],
-        out: &mut Initializer,
+        out: &mut Values,
         loc: Loc,
     ) -> Result<Type> {
         let ty = self.with_length(ty, text.len() as u32 + 1, loc)?;
@@ -145,7 +166,7 @@ impl Checker<'_> {
             self.diagnostics.warning(loc, "the string is too long for the array");
         }
         for (at, &byte) in (offset..).zip(text).take(room) {
-            out.0.push((at, self.constant(Scalar::Char, byte.into(), loc)));
+            out.0.insert(at, self.constant(Scalar::Char, byte.into(), loc));
         }
         Ok(ty)
     }
@@ -155,7 +176,7 @@ impl Checker<'_> {
         &mut self,
         (ty, offset): Part,
         expr: ExprId,
-        out: &mut Initializer,
+        out: &mut Values,
     ) -> Result<()> {
         let ty = match ty.kind {
             Kind::Array(..) => {
@@ -165,7 +186,8 @@ impl Checker<'_> {
             Kind::Atomic(scalar) => scalar.into(),
             _ => ty,
         };
-        out.0.push((offset, self.coerce(expr, ty, Purpose::Initializing)?));
+        self.clear_part((ty, offset), out);
+        out.0.insert(offset, self.coerce(expr, ty, Purpose::Initializing)?);
         Ok(())
     }
 }

@@ -24,7 +24,7 @@ use gantry_cpp::{Config, Diagnostics, Loc, Symbol, Symbols, Version, supports};
 use gantry_ir::{FuncId, Space};
 
 pub use self::attributes::{Alias, Attributes, Declaration, Parameter, Storage, VectorSize};
-pub use self::initializer::{Cursor, Part};
+pub use self::initializer::{Cursor, Part, Values};
 pub use self::scope::{Binding, Scopes, Tag};
 use self::statement::FunctionState;
 use crate::tree::{BinaryOp, Expr, ExprId, ExprKind, ExprList, Program};

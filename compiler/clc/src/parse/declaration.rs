@@ -60,6 +60,9 @@ impl Parser<'_> {
                     self.check.scopes.bind(name, Binding::Poisoned, declaration.loc);
                 }
                 self.skip_until(start, &[Kind::Comma, Kind::Semicolon]);
+                if !self.is(Kind::Comma) && !self.is(Kind::Semicolon) {
+                    return Err(Reported);
+                }
             }
             if !self.eat(Kind::Comma) {
                 return self.semicolon();

@@ -3,21 +3,22 @@
 use gantry_cpp::Kind;
 
 use super::Parser;
-use crate::check::{Cursor, Part, Result};
+use crate::check::{Cursor, Part, Result, Values};
 use crate::tree::{ExprId, Initializer};
 use crate::types::Type;
 
 impl Parser<'_> {
     /// Also gives the type, with the length that the initializer gives an unsized array.
     pub(super) fn initializer(&mut self, ty: Type) -> Result<(Type, Initializer)> {
-        let mut out = Initializer::default();
+        let mut out = Values::default();
         let ty = self.fill((ty, 0), &mut out)?;
-        Ok((ty, out))
+        Ok((ty, out.into()))
     }
 
     /// Fills one part, from a list, a string or an expression.
-    fn fill(&mut self, part: Part, out: &mut Initializer) -> Result<Type> {
+    fn fill(&mut self, part: Part, out: &mut Values) -> Result<Type> {
         let (ty, loc) = (part.0, self.loc());
+        self.check.clear_part(part, out);
         if self.is_text() && self.check.is_character_array(ty) {
             let text = self.string_bytes()?;
             return self.check.initialize_text(part, &text, out, loc);
@@ -40,7 +41,7 @@ impl Parser<'_> {
     }
 
     /// What is between the braces.
-    fn list(&mut self, part: Part, out: &mut Initializer) -> Result<Type> {
+    fn list(&mut self, part: Part, out: &mut Values) -> Result<Type> {
         let (ty, loc) = (part.0, self.loc());
         if ty.is_vector() {
             let lanes = self.lanes()?;
@@ -104,7 +105,7 @@ impl Parser<'_> {
         }
     }
 
-    fn item(&mut self, cursor: &mut Cursor, out: &mut Initializer) -> Result<()> {
+    fn item(&mut self, cursor: &mut Cursor, out: &mut Values) -> Result<()> {
         let (start, loc) = (self.at, self.loc());
         let filled = if self.is(Kind::LeftBrace) {
             self.check.part(cursor).map(|part| self.fill(part, out).map(drop))

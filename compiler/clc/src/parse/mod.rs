@@ -204,15 +204,20 @@ impl Parser<'_> {
     }
 
     /// Moves from `start` to the first of `kinds`, or the first closing bracket, that is outside
-    /// all brackets opened since.
+    /// all brackets opened since. Only braces can hide a `;` or a `}`.
     fn skip_until(&mut self, start: usize, kinds: &[Kind]) {
-        let mut depth = 0;
+        let (mut brackets, mut braces) = (0, 0);
         self.at = start;
-        while let kind = self.peek().kind
-            && kind != Kind::End
-            && (depth > 0 || (kind.nesting() >= 0 && !kinds.contains(&kind)))
-        {
-            depth += self.next().kind.nesting();
+        loop {
+            let kind = self.peek().kind;
+            let depth =
+                if matches!(kind, Kind::Semicolon | Kind::RightBrace) { braces } else { brackets };
+            if kind == Kind::End || (depth <= 0 && (kind.nesting() < 0 || kinds.contains(&kind))) {
+                return;
+            }
+            brackets += kind.nesting();
+            braces += i32::from(kind == Kind::LeftBrace) - i32::from(kind == Kind::RightBrace);
+            self.next();
         }
     }
 }

@@ -87,7 +87,7 @@ impl Preprocessor {
         self.work += work;
         if self.work > limits::EXPANSION_WORK {
             let limit = limits::EXPANSION_WORK;
-            self.fatal(loc, format!("macro expansion produces more than {limit} tokens"));
+            self.fatal(loc, format!("macro expansion exceeds its limit of {limit} steps"));
         }
     }
 

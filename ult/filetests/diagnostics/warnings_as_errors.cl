@@ -1,0 +1,3 @@
+// GivenWerrorWhenAWarningIsDueThenTheBuildFails
+// options: -Werror
+#warning take care                    // error: #warning take care [-Werror]
