@@ -53,6 +53,8 @@ use crate::Facts;
 
 /// The most times that passes repeat because one gave another something new to work on.
 const MAX_ROUNDS: usize = 6;
+/// From this size, a pass is not repeated on the mere chance of a gain.
+const LARGE_FUNCTION_INSTS: usize = 4000;
 
 /// How much compile time a function is worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -163,14 +165,15 @@ impl<'a> Optimizer<'a> {
             self.ranges = ranges;
             self.refresh_if(pruned);
             dead_code::remove_dead_code(self.func, &self.cfg);
+            // Folding sees neither what a back edge passes nor that a dead edge hid a dominator.
+            let again = dead_code::bypass_trivial_params(self.func, &self.cfg)
+                || (pruned && self.func.insts.len() < LARGE_FUNCTION_INSTS);
             self.merge_blocks();
             let threaded = blocks::thread_jumps(self.func, &self.cfg);
             if self.refresh_if(threaded) {
                 self.merge_blocks();
             }
-            // Folding sees neither what a back edge passes nor that a dead edge hid a dominator.
-            let bypassed = dead_code::bypass_trivial_params(self.func, &self.cfg);
-            if !(pruned || bypassed) {
+            if !again {
                 break;
             }
         }
@@ -205,10 +208,8 @@ impl<'a> Optimizer<'a> {
         self.promote_slots(Indexing::Wait);
         self.fold();
         for _ in 0..2 * MAX_ROUNDS {
-            let changed = self.promote_slots(Indexing::Wait)
-                || self.convert_branches()
-                || self.unroll(&mut budget);
-            if !changed {
+            let changed = self.promote_slots(Indexing::Wait) | self.convert_branches();
+            if !(changed || self.unroll(&mut budget)) {
                 break;
             }
             self.fold();

@@ -19,10 +19,9 @@ mod compare;
 mod control;
 mod divide;
 mod float;
+mod numbering;
 mod packets;
 mod select;
-
-use std::collections::hash_map::Entry;
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::ReservedValue;
@@ -30,10 +29,10 @@ use gantry_ir::cfg::Cfg;
 use gantry_ir::dominators::Dominators;
 use gantry_ir::eval::eval;
 use gantry_ir::{Binary, Block, Cast, Compare, Flags, Function, Inst, Op, Pos, Type, Value};
-use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use self::control::Paths;
+use self::numbering::{Entry, Numbering};
 use super::graph::count_uses;
 use super::known::{Known, Ranges, low_bits};
 use super::replace::Replacements;
@@ -62,11 +61,10 @@ pub fn fold(
     facts: &Facts,
     stage: Stage,
 ) -> (bool, Ranges) {
-    let size = cfg.order().iter().map(|&block| func[block].insts.len()).sum();
     let mut folder = Folder {
         uses: count_uses(func, cfg),
         known: Ranges::new(func),
-        numbered: FxHashMap::with_capacity_and_hasher(size, FxBuildHasher),
+        numbered: Numbering::new(func),
         replaced: Replacements::default(),
         paths: Paths::default(),
         block: Function::ENTRY,
@@ -117,6 +115,14 @@ impl Expr {
         }
     }
 
+    /// The same for both orders of commutative operands.
+    fn ordered(mut self) -> Self {
+        if self.is_commutative() && self.args[0] > self.args[1] {
+            self.args.swap(0, 1);
+        }
+        self
+    }
+
     /// Whether each lane of the result comes from the same lane of the operands.
     fn is_lanewise(&self) -> bool {
         use Op::{Binary, Cast, Compare, Fma, PtrAdd, PtrNear, Select, Unary};
@@ -137,9 +143,7 @@ struct Folder<'a> {
     uses: SecondaryMap<Value, u32>,
     /// What holds for each visited value in the current block.
     known: Ranges,
-    /// The latest value for each expression. One that does not dominate the current block will
-    /// dominate no later one, so the table needs no scopes.
-    numbered: FxHashMap<Expr, (Value, Block)>,
+    numbered: Numbering,
     replaced: Replacements,
     paths: Paths,
     block: Block,
@@ -282,15 +286,9 @@ impl Folder<'_> {
 
     /// Finds an equal expression that dominates this point, or else adds this one to the block.
     fn number(&mut self, expr: Expr, flags: Flags, known: Known, original: Option<Value>) -> Value {
-        let mut key = expr;
-        if key.is_commutative() && key.args[0] > key.args[1] {
-            key.args.swap(0, 1);
-        }
-        let entry = self.numbered.entry(key);
-        if let Entry::Occupied(entry) = &entry
-            && let (value, home) = *entry.get()
-            && self.dominators.dominates(home, self.block)
-        {
+        let entry = self.numbered.entry(self.func, expr);
+        if !entry.is_vacant() && self.dominators.dominates(entry.home, self.block) {
+            let value = entry.value;
             self.func[value].flags &= flags;
             return self.pinned(value);
         }
@@ -306,7 +304,7 @@ impl Folder<'_> {
                 self.func.insts.push(Inst { flags, pos: self.pos, ..inst })
             }
         };
-        entry.insert_entry((value, self.block));
+        *entry = Entry { value, home: self.block };
         self.keep(value, known)
     }
 
