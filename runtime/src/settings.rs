@@ -15,6 +15,7 @@ pub(crate) static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
     codegen: CodegenSettings {
         target: read("GANTRY_TARGET", parse_target),
         dump: read("GANTRY_DUMP", parse_list).unwrap_or_default(),
+        packets: read("GANTRY_PACKETS", parse_packets),
         ..CodegenSettings::default()
     },
 });
@@ -37,6 +38,13 @@ fn parse_target(text: &str) -> Result<Target, String> {
     let target: Target =
         text.parse().map_err(|_| "it is not cranelift, avx2 or avx512".to_owned())?;
     if target.is_available() { Ok(target) } else { Err(format!("this CPU cannot run {text}")) }
+}
+
+fn parse_packets(text: &str) -> Result<u8, String> {
+    text.parse()
+        .ok()
+        .filter(|&count| count <= 8)
+        .ok_or_else(|| "it is not a number from 0 to 8".into())
 }
 
 fn parse_list(text: &str) -> Result<Vec<String>, String> {

@@ -58,6 +58,7 @@ pub struct Outline {
     /// The offsets of the argument words that code gains from knowing.
     pub words: Vec<u32>,
     pub size: usize,
+    pub has_loops: bool,
     /// A guess at the instructions that one work-item runs.
     pub work: f64,
 }
@@ -89,7 +90,8 @@ impl Outline {
         };
         let work = cfg.order().iter().filter(|&&block| !func[block].cold).map(weighted).sum();
         let (words, size) = (paying_words(&func, &cfg, info), insts().count());
-        Ok(Self { func, sees_groups, words, size, work })
+        let has_loops = loops.inner_first().next().is_some() || !loops.is_reducible();
+        Ok(Self { func, sees_groups, words, size, has_loops, work })
     }
 }
 

@@ -38,9 +38,17 @@ pub fn guarded<T>(work: impl FnOnce() -> Result<T, LaunchError>) -> Result<T, La
     })
 }
 
-fn target(kernel: &Kernel, tier: Tier) -> Target {
-    let own_choice = if tier == Tier::General { Target::Cranelift } else { Target::best() };
-    kernel.program.settings.target.unwrap_or(own_choice)
+/// The target, and the packets in a gang unless the cost model is to choose.
+///
+/// A launch that gets general code has few work-items. Without loops it is then surely short, and
+/// scalar code is the quickest to make.
+fn lowering(kernel: &Kernel, outline: &Outline, tier: Tier) -> (Target, Option<u8>) {
+    let settings = &kernel.program.settings;
+    match settings.target {
+        Some(target) => (target, settings.packets),
+        None if tier == Tier::General && !outline.has_loops => (Target::Cranelift, Some(0)),
+        None => (Target::best(), settings.packets),
+    }
 }
 
 /// Prints a stage if the settings ask for it. Debug builds also verify it.
@@ -72,10 +80,11 @@ pub fn lower(
     tier: Tier,
     wants_remarks: bool,
 ) -> Result<Lowered, LaunchError> {
+    let (target, packets) = lowering(kernel, outline, tier);
     let request = Request {
-        target: target(kernel, tier),
+        target,
         effort: if tier == Tier::General { Effort::Quick } else { Effort::Full },
-        packets: kernel.program.settings.packets,
+        packets,
         addresses: &kernel.program.addresses,
         wants_remarks,
         observe: &|stage, func| observe(kernel, stage, func),
@@ -98,7 +107,7 @@ impl Variant {
             let lines =
                 remarks.iter().map(|remark| format!("{}: {}\n", remark.pos.line, remark.text));
             dump(kernel, "remarks", lines.collect::<String>());
-            Ok((generate(kernel, &func, target(kernel, tier), tier)?, layout))
+            Ok((generate(kernel, &func, lowering(kernel, outline, tier).0, tier)?, layout))
         })?;
         Ok(Self {
             openness: key.openness(),

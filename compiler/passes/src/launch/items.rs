@@ -29,6 +29,8 @@ pub struct Plan {
     func: Function,
     flow: Flow,
     pub choice: Choice,
+    /// The gang of the general version: one packet, unless barriers need the whole group.
+    general: Gang,
     /// The extent in each dimension, where known, without the items that have nothing to do.
     extent: [Option<u64>; 3],
     /// A bound on dimension 0 that is only known as the region starts.
@@ -77,7 +79,8 @@ impl Plan {
         };
         let limits = Limits { target: shared.request.target, packet, grid, assume, forced, whole };
         let choice = choose_gang(&func, &flow, limits);
-        Self { func, flow, choice, extent, prefix, grid, assume }
+        let general = whole.unwrap_or(Gang::single(packet));
+        Self { func, flow, choice, general, extent, prefix, grid, assume }
     }
 
     /// Whether a step of `gang` can reach past the extent.
@@ -171,7 +174,7 @@ impl Plan {
             splice(b, &main_code, &args);
             b.jump(done);
             b.block = irregular;
-            runner.run_by_packet(b, position);
+            runner.run_general(b, position);
             b.jump(done);
             b.block = done;
         });
@@ -263,25 +266,25 @@ impl Runner<'_> {
     }
 
     /// Runs the gang at `position` with the general version.
-    fn run_by_packet(&self, b: &mut Builder, position: [Value; 3]) {
+    fn run_general(&self, b: &mut Builder, position: [Value; 3]) {
         let (plan, gang) = (self.plan, self.plan.choice.gang);
-        let single = Gang::single(gang.packet);
-        let clips = [0, 1].map(|dimension| plan.overhangs(single, dimension));
+        let general = plan.general;
+        let clips = [0, 1].map(|dimension| plan.overhangs(general, dimension));
         let clipped =
             clips.contains(&true).then(|| plan.clipped(clips)).map(|func| (Flow::new(&func), func));
         let (flow, func) =
             clipped.as_ref().map_or((&plan.flow, &plan.func), |(flow, func)| (flow, func));
-        let code = Analysed::new(func, flow, single, plan.grid, Assume::Nothing)
+        let code = Analysed::new(func, flow, general, plan.grid, Assume::Nothing)
             .widen(&mut self.shared.context(None));
         let spans = [0, 1].map(|d| {
-            let end = (gang.packets[d] > 1).then(|| {
+            let end = (gang.packets[d] > general.packets[d]).then(|| {
                 let (end, extent) = (
                     b.binary_imm(Binary::Add, position[d], gang.extent(d).into()),
                     self.extent(b, d),
                 );
                 b.binary(Binary::MinU, end, extent)
             });
-            Span { start: position[d], end, step: gang.packet[d] }
+            Span { start: position[d], end, step: general.extent(d) }
         });
         repeat(b, spans[1], |b, y| {
             repeat(b, spans[0], |b, x| self.run(b, &code, [x, y, position[2]]));
@@ -291,7 +294,7 @@ impl Runner<'_> {
 
 impl Shared<'_> {
     fn context<'a>(&'a self, remarks: Option<&'a mut Vec<Remark>>) -> Context<'a> {
-        Context { facts: self.facts, remarks }
+        Context { facts: self.facts, target: self.request.target, remarks }
     }
 }
 

@@ -16,7 +16,11 @@ const LOOP_TRIPS: f32 = 16.0;
 /// The most instructions, over all packets, that a gang of several packets may have.
 const MAX_GANG_INSTS: usize = 24_000;
 /// About how many instructions the processor looks ahead, overlapping one gang with the next.
-const WINDOW_INSTS: f32 = 200.0;
+const WINDOW_INSTS: f32 = 100.0;
+/// What an instruction on a spilled value costs besides. Most reloads fold into it.
+const SPILL_CYCLES: f32 = 0.15;
+/// The wait for a load from an unforeseeable address, which often misses the nearest cache.
+const GATHER_LATENCY: f32 = 50.0;
 /// A larger gang must be this much quicker, to pay for its code and its longer tail.
 const REQUIRED_GAIN: f32 = 1.03;
 
@@ -192,16 +196,17 @@ impl Model<'_> {
         let cycles = |(&scope, work): (&Option<Loop>, &Work)| {
             let enclosing = || std::iter::successors(scope, |&id| flow.loops[id].parent);
             let overlap = if scope.is_some() { 1.0 } else { (work.insts / WINDOW_INSTS).min(1.0) };
-            let spill_cycles = spills.get(&scope).unwrap_or(&0.0) * work.insts * 0.8;
+            let spill_cycles = spills.get(&scope).unwrap_or(&0.0) * work.insts * SPILL_CYCLES;
             let out_of_masks = work.is_masked && gang.packet_count() > 4;
-            let once = (work.cycles + spill_cycles).max(work.latency * overlap)
-                * if out_of_masks { 1.5 } else { 1.0 };
+            // Waiting hides behind other work, but never completely.
+            let busy = (work.cycles + spill_cycles).hypot(work.latency * overlap);
+            let once = busy * if out_of_masks { 1.5 } else { 1.0 };
             // A divergent loop runs until the gang's slowest lane is done.
             let idle = 1.0 + 0.02 * (gang.lanes() as f32).log2().powi(2);
             let trips = |id| LOOP_TRIPS * if shapes.is_divergent_loop(id) { idle } else { 1.0 };
             once * enclosing().take(4).map(trips).product::<f32>()
         };
-        let per_gang = 1.5 + scopes.iter().map(cycles).sum::<f32>();
+        let per_gang = 2.0 + scopes.iter().map(cycles).sum::<f32>();
         per_gang / gang.lanes() as f32 * self.edge_penalty()
     }
 
@@ -279,11 +284,19 @@ impl Model<'_> {
         let registers =
             inst.args.iter().map(|&arg| func.ty(arg)).chain([inst.ty]).map(|ty| ty.bits()).max();
         let registers = registers.unwrap_or(0).div_ceil(32) as f32;
+        let address = || shapes.at(func, self.code.flow, inst.args[0], block);
+        let is_chased = matches!(inst.op, Op::Load(_))
+            && self.code.flow.origin(inst.args[0]).memory
+            && (address().likely().is_none() || !is_packet);
+        let load_latency = if is_chased { GATHER_LATENCY } else { 0.0 };
         match inst.op {
-            Op::Load(_) | Op::Store(_) if is_packet => (self.access(block, value), 0.0),
-            Op::Load(_) | Op::Store(_) => (0.4, 0.0),
-            Op::Atomic(..) | Op::Printf if is_packet => (2.0 + lanes * 2.5, 0.0),
-            Op::Atomic(..) | Op::Printf => (2.0, 0.0),
+            Op::Load(_) if is_packet => (self.access(block, value), load_latency),
+            Op::Store(_) if is_packet => (self.access(block, value), 0.0),
+            Op::Load(_) => (0.4, load_latency / 4.0),
+            Op::Store(_) => (0.5, 0.0),
+            Op::Atomic(..) if is_packet && address().is_uniform() => (2.0, 2.0 * GATHER_LATENCY),
+            Op::Atomic(..) | Op::Printf if is_packet => (2.0 + lanes * 2.5, 20.0),
+            Op::Atomic(..) | Op::Printf => (3.0, 0.0),
             Op::PtrNear | Op::Barrier => (0.1, 0.0),
             _ if is_packet => {
                 let (cycles, latency) = arithmetic(inst);
@@ -300,7 +313,7 @@ impl Model<'_> {
         let is_store = matches!(inst.op, Op::Store(_));
         let size = func.ty(if is_store { inst.args[1] } else { access }).bytes();
         let direct = size.div_ceil(4) as f32 * if is_store { 1.0 } else { 0.5 };
-        let per_lane = if is_store { 2.0 } else { 1.0 / self.loads[inst.args[0]].min(3) as f32 };
+        let per_lane = if is_store { 2.0 } else { 0.8 / self.loads[inst.args[0]].min(3) as f32 };
         let scattered = 2.0 + gang.packet_lanes() as f32 * per_lane;
         let shape = shapes.at(func, flow, inst.args[0], block);
         let Some(offsets) = shape.likely() else { return scattered };

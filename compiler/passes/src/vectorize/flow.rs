@@ -32,6 +32,8 @@ pub struct Origin {
     pub position: [bool; 3],
     /// The group's position.
     pub group: bool,
+    /// What is loaded from memory.
+    pub memory: bool,
     /// Memory or control flow, so that the value cannot be computed before the function runs.
     pub execution: bool,
 }
@@ -41,6 +43,7 @@ impl Origin {
         Self {
             position: std::array::from_fn(|d| self.position[d] | other.position[d]),
             group: self.group | other.group,
+            memory: self.memory | other.memory,
             execution: self.execution | other.execution,
         }
     }
@@ -83,14 +86,15 @@ impl Flow {
             self.origins[param] = Origin {
                 position: std::array::from_fn(|d| in_packet || index == params::ID + d),
                 group: (params::GROUP..params::GROUP + 3).contains(&index),
-                execution: false,
+                ..Origin::default()
             };
         }
         let executed = Origin { execution: true, ..Origin::default() };
         for &block in self.order.iter().chain(&self.order) {
             for &value in &func[block].insts {
                 let inst = &func[value];
-                let own = if inst.op.is_pure() { Origin::default() } else { executed };
+                let loaded = Origin { memory: true, ..executed };
+                let own = if inst.op.is_pure() { Origin::default() } else { loaded };
                 self.origins[value] =
                     inst.args.iter().fold(own, |all, &arg| all.union(self.origins[arg]));
             }

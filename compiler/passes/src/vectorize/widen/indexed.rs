@@ -20,6 +20,8 @@ struct Part<'a> {
     mask: Value,
     /// Whether loads may ignore the mask.
     is_readable: bool,
+    /// Whether all that is near the lanes is the arena or its padding.
+    is_padded: bool,
 }
 
 impl Widener<'_, '_> {
@@ -42,6 +44,7 @@ impl Widener<'_, '_> {
                 lanes,
                 mask: this.mask.packets[packet],
                 is_readable,
+                is_padded,
             };
             let pattern = Pattern::new(lanes, &accesses.offsets, accesses.size());
             if is_readable
@@ -51,11 +54,11 @@ impl Widener<'_, '_> {
             }
             let result = match &pattern {
                 Pattern::Uniform => Some(this.one_element(part)),
-                Pattern::Runs(runs) => Some(this.runs(part, runs, is_padded)),
+                Pattern::Runs(runs) => Some(this.runs(part, runs)),
                 Pattern::Windows(windows) if accesses.is_store() => {
                     this.store_windows(part, windows)
                 }
-                Pattern::Windows(windows) => this.load_windows(part, windows, is_padded),
+                Pattern::Windows(windows) => this.load_windows(part, windows),
                 Pattern::Scattered => None,
             };
             if packet == 0 {
@@ -99,7 +102,7 @@ impl Widener<'_, '_> {
         self.b.func.constant_lanes(self.packet_type(Type::BOOL), &lanes)
     }
 
-    fn runs(&mut self, part: Part, runs: &[(i64, u32)], is_padded: bool) -> Vec<Value> {
+    fn runs(&mut self, part: Part, runs: &[(i64, u32)]) -> Vec<Value> {
         let Part { accesses, base, .. } = part;
         let mut merged: Vec<Value> = Vec::new();
         for &(start, bits) in runs {
@@ -108,10 +111,10 @@ impl Widener<'_, '_> {
             for (member, &offset) in accesses.offsets.iter().enumerate() {
                 let mem = accesses.at(start + offset);
                 if let Some(data) = accesses.data.get(member) {
-                    self.b.push(Op::Store(mem), Type::VOID, &[base, data[part.packet], active]);
+                    self.store_lanes(part, start + offset, data[part.packet], active);
                     continue;
                 }
-                let mask = if is_padded { self.constant_mask(|_| true) } else { active };
+                let mask = if part.is_padded { self.constant_mask(|_| true) } else { active };
                 let piece = self.b.push(Op::Load(mem), accesses.ty, &[base, mask]);
                 match merged.get_mut(member) {
                     Some(earlier) => *earlier = self.b.select(own, piece, *earlier),
@@ -120,6 +123,18 @@ impl Widener<'_, '_> {
             }
         }
         merged
+    }
+
+    /// Only this thread sees the arena, so where masked stores are slow it blends instead.
+    fn store_lanes(&mut self, part: Part, offset: i64, value: Value, mask: Value) {
+        let mem = part.accesses.at(offset);
+        if part.is_padded && !self.context.target.has_mask_registers() {
+            let old = self.b.load(part.accesses.ty, mem, part.base);
+            let blended = self.b.select(mask, value, old);
+            self.b.store(mem, part.base, blended);
+        } else {
+            self.b.push(Op::Store(mem), Type::VOID, &[part.base, value, mask]);
+        }
     }
 
     /// For each lane of each window, the member and lane that it is for. There is none if two
@@ -150,16 +165,15 @@ impl Widener<'_, '_> {
         self.b.binary(Binary::And, active, owned)
     }
 
-    fn load_windows(&mut self, part: Part, windows: &[i64], is_padded: bool) -> Option<Vec<Value>> {
+    fn load_windows(&mut self, part: Part, windows: &[i64]) -> Option<Vec<Value>> {
         let (accesses, size, width) = (part.accesses, part.accesses.size(), self.lanes());
         let owners = if part.is_readable { None } else { Some(self.window_owners(part, windows)?) };
         let last = part.lanes.iter().max()? + accesses.offsets.iter().max()?;
         let load = |(window, &start): (usize, &i64)| {
             let mask = match &owners {
                 Some(owners) => self.window_mask(part, &owners[window]),
-                None => {
-                    self.constant_mask(|place| is_padded || start + place as i64 * size <= last)
-                }
+                None => self
+                    .constant_mask(|place| part.is_padded || start + place as i64 * size <= last),
             };
             self.b.push(Op::Load(accesses.at(start)), accesses.ty, &[part.base, mask])
         };
@@ -186,7 +200,7 @@ impl Widener<'_, '_> {
         let routed = route(&mut self.b, &sources, &owners);
         for ((&start, owners), value) in windows.iter().zip(&owners).zip(routed) {
             let mask = self.window_mask(part, owners);
-            self.b.push(Op::Store(part.accesses.at(start)), Type::VOID, &[part.base, value, mask]);
+            self.store_lanes(part, start, value, mask);
         }
         Some(Vec::new())
     }

@@ -3,7 +3,7 @@
 //! In general the operands go to scratch memory, and a loop runs the instruction for each active
 //! lane. Atomics on one address first combine the lanes, and then run once.
 
-use gantry_ir::{Args, AtomicOp, Binary, Cast, Compare, Edge, Inst, Op, Type, Unary, Value};
+use gantry_ir::{Args, AtomicOp, Binary, Cast, Compare, Edge, Inst, Op, Space, Type, Unary, Value};
 use smallvec::SmallVec;
 
 use super::memory::Scattered;
@@ -90,6 +90,16 @@ impl Widener<'_, '_> {
             .map(|(buffer, &arg)| self.set_out(inst, buffer, arg))
             .collect();
         let results = self.flow.is_used(value).then_some(operands.len());
+
+        if matches!(inst.op, Op::Atomic(_, Space::Global)) && !self.shape(inst.args[0]).is_uniform()
+        {
+            // Locked instructions run one at a time, so their cache misses would not overlap.
+            for lane in 0..self.gang.lanes() {
+                let lane = self.b.int(Type::I64, lane as i64);
+                let address = self.pick(&operands[0], lane);
+                self.b.push(Op::Prefetch(0), Type::VOID, &[address]);
+            }
+        }
 
         let masks = self.mask.packets.clone();
         let per_word = 64 / self.lanes();

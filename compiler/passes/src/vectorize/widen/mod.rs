@@ -14,7 +14,7 @@ mod route;
 
 use cranelift_entity::SecondaryMap;
 use gantry_ir::ssa::{Variable, Variables};
-use gantry_ir::{Binary, Block, Builder, Cast, Function, Inst, Op, Type, Value};
+use gantry_ir::{Binary, Block, Builder, Cast, Function, Inst, Op, Target, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -31,6 +31,7 @@ use crate::scalar::Aliasing;
 /// What widening needs to know besides the function, and where it reports.
 pub struct Context<'a> {
     pub facts: &'a Facts<'a>,
+    pub target: Target,
     pub remarks: Option<&'a mut Vec<Remark>>,
 }
 
