@@ -42,7 +42,7 @@ T nextafter(T x, T y) {
     return (x != x) | (y != y) ? x + y : next;
 }
 
-__for((T, U), FLOAT_PAIRS) __elementwise
+__for(T, FLOAT_TYPES) __elementwise
 T modf(T x, T *whole) {
     T integer = __ir_ftrunc(x);
     *whole = integer;
@@ -57,7 +57,6 @@ T fract(T x, T *whole) {
     return (x == 0) | (ABS(x) == INFINITY) ? as_##T(SIGN_OF(U, x)) : fraction;
 }
 
-// Whether `a`, which has no sign or is to count as out of range, is neither tiny nor infinite nor NaN.
 __for((T, U), FLOAT_PAIRS)
 bool __is_positive_normal(T a) {
     U lowest = as_##U(SMALLEST_NORMAL(T));
@@ -81,24 +80,17 @@ T frexp(T x, int *exponent) {
 }
 
 __for(T, FLOAT_TYPES) __elementwise
-int ilogb(T x) {
-    int exponent;
-    frexp(x, &exponent);
-    exponent -= 1;
-    // FP_ILOGBNAN is INT_MAX, which is also the answer for an infinity.
-    if (RARELY(!__is_positive_normal(ABS(x))))
-        exponent = x == 0 ? FP_ILOGB0 : ABS(x) < INFINITY ? exponent : INT_MAX;
+T logb(T x) {
+    T exponent;
+    __log_split(ABS(x), (T)1, &exponent);
     return exponent;
 }
 
+// The cast takes -infinity to INT_MIN, which is FP_ILOGB0. FP_ILOGBNAN is INT_MAX.
 __for(T, FLOAT_TYPES) __elementwise
-T logb(T x) {
-    int exponent;
-    frexp(x, &exponent);
-    T result = exponent - 1;
-    if (RARELY(!__is_positive_normal(ABS(x))))
-        result = x == 0 ? -INFINITY : ABS(x) < INFINITY ? result : ABS(x);
-    return result;
+int ilogb(T x) {
+    T exponent = logb(x);
+    return exponent < INFINITY ? (int)exponent : INT_MAX;
 }
 
 // Three factors span every exponent. The largest comes last, so that only one product rounds

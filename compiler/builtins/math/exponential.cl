@@ -6,18 +6,19 @@
 // of those, `value` is meaningless and only the sign of n counts.
 __for((T, U), FLOAT_PAIRS)
 T __scale_far(T value, T shifted) {
-    T n = shifted - SHIFTER(T), reach = 2 * EXPONENT_BIAS(T) - 4;
+    T reach = 2 * EXPONENT_BIAS(T) - 4;
     U first = as_##U(shifted) >> 1;
     T result = value * POWER_OF_TWO(T, U, first) * POWER_OF_TWO(T, U, as_##U(shifted) - first);
-    result = n > reach ? INFINITY : result;
-    return n < -reach ? 0 : result;
+    result = shifted > SHIFTER(T) + reach ? INFINITY : result;
+    return shifted < SHIFTER(T) - reach ? 0 : result;
 }
 
 // `value`, which is between 1/2 and 2, times 2^n.
 __for((T, U), FLOAT_PAIRS)
 T __scale(T value, T shifted) {
     T result = as_##T(as_##U(value) + (as_##U(shifted) << FRACTION_BITS(T)));
-    if (RARELY(!(ABS(shifted - SHIFTER(T)) < EXPONENT_BIAS(T) - 1))) result = __scale_far(value, shifted);
+    U reach = EXPONENT_BIAS(T) - 2;
+    if (RARELY(as_##U(shifted) - (as_##U(SHIFTER(T)) - reach) > 2 * reach)) result = __scale_far(value, shifted);
     return result;
 }
 

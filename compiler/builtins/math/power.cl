@@ -16,16 +16,15 @@ T powr(T x, T y) { return __power(x, y, (T)0); }
 
 __for((T, U), FLOAT_PAIRS) __elementwise
 T pow(T x, T y) {
-    // Kernels often square this way, and then nothing else is left of the function.
-    if (y == 2) return x * x;
     T a = ABS(x), result = __power(a, y, (T)0);
-    if (RARELY(!((x > 0) & (result == result)))) {
+    if (RARELY((x <= 0) | (result != result))) {
         bool integer = RINT(y) == y, odd = integer & (RINT(y * 0.5f) != y * 0.5f);
         result = (y == 0) | (x == 1) | ((a == 1) & integer) ? 1 : result;
         result = odd ? FLIP(T, U, result, SIGN_OF(U, x)) : result;
         result = (x < 0) & (a < INFINITY) & !integer ? NAN : result;
     }
-    return result;
+    // Kernels often square this way, and then nothing else is left of the function.
+    return y == 2 ? x * x : result;
 }
 
 // The sign of `x` if `n` is odd.
@@ -34,10 +33,10 @@ U __sign_of_power(T x, int n) { return as_##U(x) & ((U)n << (BITS_OF(U) - 1)); }
 
 __for((T, U), FLOAT_PAIRS) __elementwise
 T pown(T x, int n) {
-    if (n == 2) return x * x;
     T y = n;
     T y_error = IS_DOUBLE(T) ? 0 : ((T)(n & -256) - y + (T)(n & 255)) / y;
     T result = FLIP(T, U, __power(ABS(x), y, y_error), __sign_of_power(x, n));
+    result = n == 2 ? x * x : result;
     return n == 0 ? 1 : result;
 }
 

@@ -55,11 +55,13 @@ T tgamma(T x) {
     T shifted = __exp_shifted(high);
     U first = as_##U(shifted) >> 1;
     T scaled = __exp_wide_fraction(high, low, shifted) * POWER_OF_TWO(T, U, first);
-    return scaled * above / below * POWER_OF_TWO(T, U, as_##U(shifted) - first);
+    T result = scaled * above / below * POWER_OF_TWO(T, U, as_##U(shifted) - first);
+    // Factorials are integers, so the smaller ones can be exact.
+    return x == RINT(x) ? RINT(result) : result;
 }
 
 // Below 3, a fit that has the zeros at 1 and 2 as factors; below 1, that fit at a + 1.
-__for((T, U), FLOAT_PAIRS) __elementwise
+__for(T, FLOAT_TYPES) __elementwise
 T lgamma_r(T x, int *sign) {
     T a = ABS(x), log_a = log(a);
     T less_1 = a < 1 ? a : a - 1, less_2 = a < 1 ? a - 1 : a - 2;

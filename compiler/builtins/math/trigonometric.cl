@@ -104,15 +104,16 @@ T tan(T x) { return __tan(x, (bool)IS_RELAXED(T)); }
 __for(T, FLOAT_TYPES)
 T __less_whole_turns(T x) { return FMA(RINT(x * 0.5f), (T)-2, x); }
 
-// sin(pi r), for r up to one half.
+// sin(pi r), for r up to one half. Either zero gives +0.
 __for(T, FLOAT_TYPES)
-T __sinpi_near_zero(T r) { return __within_one(r * __sinpi_poly(r * r)); }
+T __sinpi_near_zero(T r) { return __within_one(FMA(r, __sinpi_poly(r * r), (T)0)); }
 
-// Reflecting about 1/2 and -1/2 takes every integer to +0.
+// The parity is wrong from FIRST_COARSE up, but there r is zero.
 __for((T, U), FLOAT_PAIRS) __elementwise
 T sinpi(T x) {
-    T h = __less_whole_turns(ABS(x));
-    return FLIP(T, U, __sinpi_near_zero(AT_LEAST(AT_MOST(h, 1 - h), -1 - h)), SIGN_OF(U, x));
+    T a = ABS(x);
+    U odd = as_##U(a + FIRST_COARSE(T)) << (BITS_OF(U) - 1);
+    return FLIP(T, U, __sinpi_near_zero(FLIP(T, U, a - RINT(a), odd)), SIGN_OF(U, x));
 }
 
 __for(T, FLOAT_TYPES) __elementwise

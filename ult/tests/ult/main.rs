@@ -7,4 +7,5 @@ mod backend;
 mod builtins;
 mod guest;
 mod language;
+mod math;
 mod passes;
