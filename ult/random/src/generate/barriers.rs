@@ -9,6 +9,8 @@ use super::{Argument, Exit, Generator, emit};
 
 const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE);";
 
+type Cooperation = fn(&mut Generator, &Array);
+
 impl Generator {
     fn most_members(&self) -> i128 {
         self.range.local.map_or(1, |local| local.iter().product::<usize>() as i128)
@@ -50,7 +52,7 @@ impl Generator {
         let Some(tile) = self.array(|array| array.space == "local") else {
             return self.line(BARRIER);
         };
-        let ways: &[(u32, fn(&mut Self, &Array))] = &[
+        let ways: &[(u32, Cooperation)] = &[
             (6, Self::exchange),
             (3, Self::tree),
             (2, Self::histogram),

@@ -218,7 +218,7 @@ impl Generator {
                 Argument::Buffer { word, words_per_element } => {
                     let words = self.length_of(name) * words_per_element;
                     // A whole number of 128-byte lines ends right at a page that faults.
-                    let unit = if seed % 4 == 0 { 1 } else { 1024 / word.bits as usize };
+                    let unit = if seed.is_multiple_of(4) { 1 } else { 1024 / word.bits as usize };
                     write!(text, " {name}:{word}=[?*{}]", words.next_multiple_of(unit))
                 }
             };

@@ -8,10 +8,12 @@ use super::{Exit, Generator, Scope, Variable, emit};
 /// The deepest that statements nest.
 const MAX_DEPTH: usize = 4;
 
+type Form = fn(&mut Generator);
+
 impl Generator {
     pub(super) fn statement(&mut self) {
         self.budget = self.budget.saturating_sub(1);
-        let simple: &[(u32, fn(&mut Self))] = &[
+        let simple: &[(u32, Form)] = &[
             (8, Self::declaration),
             (8, Self::assign),
             (8, Self::store),
@@ -22,7 +24,7 @@ impl Generator {
             (2, Self::pointer),
             (4, Self::jump),
         ];
-        let compound: &[(u32, fn(&mut Self))] = &[
+        let compound: &[(u32, Form)] = &[
             (8, Self::conditional),
             (8, Self::counted_loop),
             (2, Self::data_loop),
@@ -59,14 +61,12 @@ impl Generator {
 
     /// Adds the variables and private arrays from these positions on to `hash`, lest they be dead.
     pub(super) fn hash_new_since(&mut self, variables: usize, arrays: usize) {
-        for Variable { name, ty, .. } in
-            self.scope.variables[variables..].to_vec().into_iter().filter(|v| v.writable)
-        {
+        let variables = self.scope.variables[variables..].to_vec();
+        let arrays = self.scope.arrays[arrays..].to_vec();
+        for Variable { name, ty, .. } in variables.into_iter().filter(|v| v.writable) {
             emit!(self, "hash = hash * 31 + {};", Self::digest(&name, ty));
         }
-        for array in
-            self.scope.arrays[arrays..].to_vec().into_iter().filter(|a| matches!(a.rule, Rule::Any))
-        {
+        for array in arrays.into_iter().filter(|a| matches!(a.rule, Rule::Any)) {
             for _ in 0..2 {
                 let (place, (part, ty)) =
                     (self.element_access(&array, false).0, self.any(&array.element.parts()));
