@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use gantry_compiler::{CodegenSettings, Target};
 
+use crate::Machine;
+
 pub(crate) struct Settings {
     log_errors: bool,
     pub codegen: CodegenSettings,
@@ -16,7 +18,8 @@ pub(crate) static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
         target: read("GANTRY_TARGET", parse_target),
         dump: read("GANTRY_DUMP", parse_list).unwrap_or_default(),
         packets: read("GANTRY_PACKETS", parse_packets),
-        ..CodegenSettings::default()
+        cache_bytes: Machine::get().cache_bytes,
+        general: false,
     },
 });
 

@@ -9,6 +9,8 @@ mod signature;
 mod tiers;
 mod variant;
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use gantry_ir::{KernelInfo, Target};
@@ -36,6 +38,8 @@ pub struct CodegenSettings {
     pub packets: Option<u8>,
     /// Never specialise on a launch.
     pub general: bool,
+    /// The size of the last level of cache. Outputs of half that bypass it. With 0, none does.
+    pub cache_bytes: u64,
     /// Stages to print on standard error, by name.
     pub dump: Vec<String>,
 }
@@ -74,6 +78,8 @@ pub struct Kernel {
     footprint: OnceLock<Footprint>,
     outline: OnceLock<Result<Outline, LaunchError>>,
     history: Mutex<History>,
+    /// The threads that the latest launch had.
+    threads: AtomicUsize,
 }
 
 impl Kernel {
@@ -84,6 +90,7 @@ impl Kernel {
             footprint: OnceLock::new(),
             outline: OnceLock::new(),
             history: Mutex::default(),
+            threads: AtomicUsize::new(1),
         }
     }
 
@@ -127,7 +134,7 @@ impl Kernel {
             Some(local) => local,
             None => self.choose_local_size(range.global, threads),
         };
-        Signature::new(self.info(), outline, range, local, args)
+        Signature::new(self.info(), outline, range, local, args, threads)
     }
 
     /// The time that the launch would take on one thread, going by earlier ones. `None` if it
@@ -136,7 +143,7 @@ impl Kernel {
         let outline = self.outline.get()?.as_ref().ok()?;
         // Another thread may be generating code, and the caller is not to wait for that.
         let history = self.history.try_lock()?;
-        let signature = self.signature(outline, range, args, history.threads);
+        let signature = self.signature(outline, range, args, self.threads.load(Relaxed));
         let variant =
             history.choose(&self.program.settings, outline, &signature, range.items()).ok()?;
         Some(variant.estimate_nanos(range.items()) as u64)
@@ -153,6 +160,7 @@ impl Kernel {
         let outline = self.outline()?;
         let signature = self.signature(outline, range, args, threads);
         let mut history = self.history.lock();
+        self.threads.store(threads, Relaxed);
         let variant =
             match history.choose(&self.program.settings, outline, &signature, range.items()) {
                 Ok(variant) => variant.clone(),
@@ -167,7 +175,7 @@ impl Kernel {
                     variant
                 }
             };
-        history.record(&signature, &variant, range.items(), threads);
+        history.record(&signature, &variant, range.items());
         drop(history);
         Launch::new(self.info(), variant, range, signature.local(), args, threads)
     }

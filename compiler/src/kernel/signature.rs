@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::outline::Outline;
 use super::{MAX_GROUP_ITEMS, NdRange};
 
+const FEW_ITEMS_PER_THREAD: usize = 8;
 const CACHE_LINE_BYTES: u64 = 64;
 
 /// Where each property stands. Three in a row are for the three dimensions.
@@ -16,7 +17,8 @@ mod at {
     pub const NEAR_BUFFERS: usize = 1;
     pub const DISJOINT_BUFFERS: usize = 2;
     pub const ALIGNED_BUFFERS: usize = 3;
-    pub const DIMENSIONS: usize = 4;
+    pub const FEW_ITEMS: usize = 4;
+    pub const DIMENSIONS: usize = 5;
     /// Whether the local size divides the global size.
     pub const UNIFORM: usize = DIMENSIONS + 1;
     pub const LOCAL: usize = UNIFORM + 3;
@@ -45,6 +47,7 @@ impl Signature {
         range: &NdRange,
         local: [usize; 3],
         args: &[u8],
+        threads: usize,
     ) -> Self {
         let buffers = info
             .args
@@ -59,6 +62,7 @@ impl Signature {
         let disjoint = extents.iter().all(|&[_, size]| size != u64::MAX)
             && extents.windows(2).all(|pair| pair[1][0] - pair[0][0] >= pair[0][1]);
         let aligned = extents.iter().all(|&[address, _]| address % CACHE_LINE_BYTES == 0);
+        let few = range.items() < (FEW_ITEMS_PER_THREAD * threads) as f64;
         let small = (0..3).all(|d| {
             range.offset[d].saturating_add(range.global[d]) <= i32::MAX as usize - MAX_GROUP_ITEMS
         });
@@ -69,6 +73,7 @@ impl Signature {
             near.into(),
             disjoint.into(),
             aligned.into(),
+            few.into(),
             range.dimensions.into(),
         ]);
         values.extend(uniform.map(u64::from));
@@ -79,6 +84,11 @@ impl Signature {
             outline.words.iter().map(|&offset| u32::from_ne_bytes(word(args, offset)).into()),
         );
         Self(values)
+    }
+
+    /// Whether a property has two values, so that it at most doubles the variants to keep it.
+    pub fn is_flag(index: usize) -> bool {
+        index < at::DIMENSIONS
     }
 
     pub fn local(&self) -> [u64; 3] {
@@ -100,6 +110,10 @@ impl Key {
             .iter()
             .zip(&signature.0)
             .all(|(fixed, value)| fixed.is_none_or(|fixed| fixed == *value))
+    }
+
+    pub fn has_few_items(&self) -> bool {
+        self.0[at::FEW_ITEMS] == Some(1)
     }
 
     /// How many properties are left open.

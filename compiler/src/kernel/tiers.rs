@@ -43,8 +43,6 @@ pub struct History {
     general_nanos: f64,
     /// The time in the launches since the signature last changed.
     streak_nanos: f64,
-    /// The threads that the last launch had.
-    pub threads: usize,
 }
 
 impl History {
@@ -96,7 +94,7 @@ impl History {
         };
         signature.key(|index| match tier {
             Tier::General => false,
-            Tier::Stable => changes(index) <= MAX_STABLE_CHANGES,
+            Tier::Stable => Signature::is_flag(index) || changes(index) <= MAX_STABLE_CHANGES,
             Tier::Exact => true,
         })
     }
@@ -111,7 +109,7 @@ impl History {
         self.general_nanos = 0.0;
     }
 
-    pub fn record(&mut self, signature: &Signature, variant: &Variant, items: f64, threads: usize) {
+    pub fn record(&mut self, signature: &Signature, variant: &Variant, items: f64) {
         if *signature != self.last {
             self.changes.resize(signature.0.len(), 0);
             for index in 0..signature.0.len() {
@@ -126,6 +124,5 @@ impl History {
         if variant.tier == Tier::General {
             self.general_nanos += nanos;
         }
-        self.threads = threads;
     }
 }

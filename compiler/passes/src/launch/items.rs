@@ -11,7 +11,8 @@ use super::{Shared, Tiling};
 use crate::item::{Recompute, params};
 use crate::scalar::{Effort, canonicalize_loops, optimize_item, splice, unroll_partly};
 use crate::vectorize::{
-    Analysed, Assume, Choice, Context, Flow, Gang, Grid, Limits, Remark, choose_gang, row_walks,
+    Analysed, Assume, Choice, Context, Flow, Gang, Grid, Limits, Remark, Team, choose_gang,
+    row_walks,
 };
 
 /// A box of work-items, as values in the launch function.
@@ -36,7 +37,6 @@ pub struct Plan {
     /// A bound on dimension 0 that is only known as the region starts.
     prefix: Option<Prefix>,
     grid: Grid,
-    assume: Assume,
 }
 
 impl Plan {
@@ -77,10 +77,13 @@ impl Plan {
         } else {
             shared.request.packets.or(shared.is_quick().then_some(1))
         };
-        let limits = Limits { target: shared.request.target, packet, grid, assume, forced, whole };
+        let slices = extent[2].filter(|_| shared.tiling == Tiling::Free);
+        let team = slices.map(|slices| Team { threads: shared.request.threads, slices });
+        let limits =
+            Limits { target: shared.request.target, packet, grid, team, assume, forced, whole };
         let choice = choose_gang(&func, &flow, limits);
         let general = whole.unwrap_or(Gang::single(packet));
-        Self { func, flow, choice, general, extent, prefix, grid, assume }
+        Self { func, flow, choice, general, extent, prefix, grid }
     }
 
     /// Whether a step of `gang` can reach past the extent.
@@ -146,7 +149,7 @@ impl Plan {
             clips.contains(&true).then(|| self.clipped(clips)).map(|func| (Flow::new(&func), func));
         let (flow, func) =
             clipped.as_ref().map_or((&self.flow, &self.func), |(flow, func)| (flow, func));
-        let main = Analysed::new(func, flow, gang, self.grid, self.assume);
+        let main = Analysed::new(func, flow, gang, self.grid, self.choice.assume);
         let main_code = main.widen(&mut shared.context(remarks));
 
         runner.for_each_gang(b, |b, position| {
@@ -294,7 +297,12 @@ impl Runner<'_> {
 
 impl Shared<'_> {
     fn context<'a>(&'a self, remarks: Option<&'a mut Vec<Remark>>) -> Context<'a> {
-        Context { facts: self.facts, target: self.request.target, remarks }
+        Context {
+            facts: self.facts,
+            target: self.request.target,
+            streamed: &self.streamed,
+            remarks,
+        }
     }
 }
 

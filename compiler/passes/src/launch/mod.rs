@@ -6,6 +6,7 @@ mod header;
 mod items;
 mod prefix;
 mod scratch;
+mod streaming;
 mod tiles;
 
 use gantry_ir::{Builder, Function, Op, Query, Space, Target, Type, Value};
@@ -34,6 +35,12 @@ pub struct Request<'a> {
     pub effort: Effort,
     /// The packets in a gang, if the cost model is not to choose. 0 gives scalar code.
     pub packets: Option<u8>,
+    /// How many threads share a launch.
+    pub threads: usize,
+    /// Whether launches have too few work-items to give each thread half a register of them.
+    pub few_items: bool,
+    /// The size of the last level of cache; 0 if unknown.
+    pub cache_bytes: u64,
     /// The address of each program-scope variable, by its number.
     pub addresses: &'a [u64],
     pub wants_remarks: bool,
@@ -87,6 +94,8 @@ struct Shared<'a> {
     /// The size of a group, or under free tiling of the launch, where known.
     extent: [Option<u64>; 3],
     packet: [u32; 2],
+    /// The offsets of the buffer arguments that are written past the caches.
+    streamed: Vec<u32>,
 }
 
 /// `func` is a kernel's entry with every call inlined.
@@ -156,13 +165,14 @@ impl<'a> Shared<'a> {
         let lanes = u32::from(request.target.lanes());
         let packet = match extent {
             _ if request.packets == Some(0) => [1, 1],
+            [None, ..] if tiling == Tiling::Free && request.few_items => [1, 1],
             [Some(width), Some(height), _] if width < lanes.into() && height > 1 => {
                 let width = (width as u32).next_power_of_two();
                 [width, lanes / width]
             }
             _ => [lanes, 1],
         };
-        Self { facts, request, tiling, id, extent, packet }
+        Self { facts, request, tiling, id, extent, packet, streamed: Vec::new() }
     }
 
     fn is_quick(&self) -> bool {
@@ -171,7 +181,7 @@ impl<'a> Shared<'a> {
 
     /// Cuts the kernel into regions and chooses a gang for each.
     fn plan(
-        &self,
+        &mut self,
         mut func: Function,
         remarks: Option<&mut Vec<Remark>>,
     ) -> Result<(Frame, Vec<Plan>, Schedule), LimitError> {
@@ -180,6 +190,8 @@ impl<'a> Shared<'a> {
         scalar::simplify(&mut func, self.facts);
         scalar::canonicalize_loops(&mut func);
         let flow = Flow::new(&func);
+        self.streamed =
+            streaming::streamed_buffers(&func, &flow, self.facts, self.request.cache_bytes);
         let has_barrier = flow.insts(&func).any(|(_, _, op)| op == Op::Barrier);
         let whole = has_barrier.then(|| self.whole_group(&func, &flow)).flatten();
         if !has_barrier || whole.is_some() {

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use gantry_ir::{Binary, Block, Builder, Compare, Edge, Function, Query, Type, Value};
+use gantry_ir::{Binary, Block, Builder, Compare, Edge, Function, Op, Query, Type, Value};
 
 use super::bind::header_word;
 use super::items::{Plan, Tile};
@@ -52,6 +52,9 @@ pub fn assemble(
         b.jump(done);
         b.block = done;
     });
+    if !shared.streamed.is_empty() {
+        b.push(Op::Fence, Type::VOID, &[]);
+    }
     func
 }
 

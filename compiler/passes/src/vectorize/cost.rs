@@ -3,6 +3,8 @@
 //! More packets hide latency and share loads, until their values no longer fit the registers.
 //! Scalar code is a candidate too, since gathers and per-lane work can lose to it.
 
+use std::cell::LazyCell;
+
 use cranelift_entity::SecondaryMap;
 use gantry_ir::loops::Loop;
 use gantry_ir::{AtomicOp, Binary, Block, Function, Inst, Op, Target, Unary, Value};
@@ -24,12 +26,22 @@ const GATHER_LATENCY: f32 = 50.0;
 /// A larger gang must be this much quicker, to pay for its code and its longer tail.
 const REQUIRED_GAIN: f32 = 1.03;
 
+const MAX_IRREGULAR_SHARE: f32 = 0.15;
+
+/// The threads that share the gangs of `slices` grids between them.
+#[derive(Clone, Copy)]
+pub struct Team {
+    pub threads: usize,
+    pub slices: u64,
+}
+
 /// What the choice is made within.
 #[derive(Clone, Copy)]
 pub struct Limits {
     pub target: Target,
     pub packet: [u32; 2],
     pub grid: Grid,
+    pub team: Option<Team>,
     pub assume: Assume,
     /// The number of packets to use, whatever it costs.
     pub forced: Option<u8>,
@@ -40,6 +52,7 @@ pub struct Limits {
 #[derive(Clone, Copy, Debug)]
 pub struct Choice {
     pub gang: Gang,
+    pub assume: Assume,
     pub cycles_per_item: f32,
 }
 
@@ -49,13 +62,27 @@ pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
     for (_, value, _) in flow.insts(func).filter(|(_, _, op)| matches!(op, Op::Load(_))) {
         loads[func[value].args[0]] += 1;
     }
-    let estimate = |gang: Gang| {
-        let analysed = Analysed::new(func, flow, gang, limits.grid, limits.assume);
-        Choice {
-            gang,
-            cycles_per_item: Model { code: &analysed, limits, ranges: &ranges, loads: &loads }
-                .cycles_per_item(),
+    let measure = |gang, assume| {
+        let analysed = Analysed::new(func, flow, gang, limits.grid, assume);
+        let model = Model { code: &analysed, limits, ranges: &ranges, loads: &loads };
+        let assume = if analysed.assumes_nothing() { Assume::Nothing } else { assume };
+        (Choice { gang, assume, cycles_per_item: model.cycles_per_item() }, model.irregular_share())
+    };
+    let general =
+        LazyCell::new(|| measure(Gang::single(limits.packet), Assume::Nothing).0.cycles_per_item);
+    let estimate = |gang, assume| {
+        let (mut choice, irregular) = measure(gang, assume);
+        if irregular > 0.0 {
+            choice.cycles_per_item +=
+                irregular * (general.max(choice.cycles_per_item) - choice.cycles_per_item);
         }
+        (choice, irregular)
+    };
+    // Where many gangs would break an assumption, it may be better to make none.
+    let options = |gang| {
+        let (choice, irregular) = estimate(gang, limits.assume);
+        let is_doubtful = choice.assume != Assume::Nothing && irregular > MAX_IRREGULAR_SHARE;
+        is_doubtful.then(|| estimate(gang, Assume::Nothing).0).into_iter().chain([choice])
     };
     let size = flow.insts(func).count();
     let allowed = |gang: &Gang| match limits.forced {
@@ -77,7 +104,7 @@ pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
     let better = |best: Choice, next: Choice| {
         if next.cycles_per_item * REQUIRED_GAIN < best.cycles_per_item { next } else { best }
     };
-    candidates.into_iter().map(estimate).reduce(better).expect("there is a candidate")
+    candidates.into_iter().flat_map(options).reduce(better).expect("there is a candidate")
 }
 
 /// Whether work-items may wait for each other in a loop. In lock step, the one that holds a lock
@@ -207,30 +234,43 @@ impl Model<'_> {
             once * enclosing().take(4).map(trips).product::<f32>()
         };
         let per_gang = 2.0 + scopes.iter().map(cycles).sum::<f32>();
-        per_gang / gang.lanes() as f32 * self.edge_penalty()
+        per_gang / gang.lanes() as f32 * self.idleness()
     }
 
-    /// Gangs that overhang the grid, or that break an assumption at its edge, run slower code.
-    fn edge_penalty(&self) -> f32 {
-        let (gang, grid) = (self.code.gang, self.limits.grid);
-        let penalty = |dimension: usize| {
-            let (Some(extent), step) = (grid.extent[dimension], u64::from(gang.extent(dimension)))
-            else {
-                return 1.0;
-            };
-            let packet = u64::from(gang.packet[dimension]);
-            let depends = |&value: &Value| self.code.flow.origin(value).position[dimension];
+    /// The share of work-items that the general version runs: those of gangs that overhang the
+    /// grid, or that break an assumption at its edges.
+    fn irregular_share(&self) -> f32 {
+        let Analysed { flow, gang, shapes, .. } = self.code;
+        let regular = |dimension: usize| {
+            let Some(extent) = self.limits.grid.extent[dimension] else { return 1.0 };
+            let step = u64::from(gang.extent(dimension));
             let has_edges = self.limits.assume == Assume::AcrossItems
-                && self.code.shapes.assumed.iter().any(depends);
-            let slow = if gang.packets[dimension] == 1 {
-                0
-            } else {
-                extent % step + u64::from(has_edges) * step
-            };
-            extent.next_multiple_of(packet) as f32 / extent as f32
-                + 0.7 * slow.min(extent) as f32 / extent as f32
+                && shapes.assumed.iter().any(|&value| flow.origin(value).position[dimension]);
+            let overhang = if extent > step { extent % step } else { 0 };
+            let edges =
+                if has_edges && step > 1 { step + step * u64::from(overhang == 0) / 2 } else { 0 };
+            (1.0 - (overhang + edges) as f32 / extent as f32).max(0.0)
         };
-        penalty(0) * penalty(1)
+        1.0 - regular(0) * regular(1)
+    }
+
+    /// By how much lanes, and threads, that have nothing to do lengthen the launch.
+    fn idleness(&self) -> f32 {
+        let (gang, Limits { grid, team, .. }) = (self.code.gang, self.limits);
+        let padding = |dimension: usize| {
+            let step = gang.packet[dimension].into();
+            grid.extent[dimension]
+                .map_or(1.0, |extent| extent.next_multiple_of(step) as f32 / extent as f32)
+        };
+        let imbalance = || {
+            let Team { threads, slices } = team?;
+            let along = |dimension: usize| {
+                Some(grid.extent[dimension]?.div_ceil(gang.extent(dimension).into()) as f32)
+            };
+            let rounds = along(0)? * along(1)? * slices as f32 / threads as f32;
+            Some(rounds.ceil() / rounds)
+        };
+        padding(0) * padding(1) * imbalance().unwrap_or(1.0)
     }
 
     /// How many different packets, or scalars, a value has.

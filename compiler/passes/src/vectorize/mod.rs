@@ -18,7 +18,7 @@ mod widen;
 use gantry_ir::{Builder, Function, Pos, Type, Value};
 
 pub(crate) use analysis::{Assume, Shapes};
-pub(crate) use cost::{Choice, Limits, choose_gang, needs_scalar};
+pub(crate) use cost::{Choice, Limits, Team, choose_gang, needs_scalar};
 pub(crate) use flow::Flow;
 pub(crate) use gang::Gang;
 pub(crate) use linearize::Linear;

@@ -20,7 +20,7 @@ struct Group {
 
 /// For the access at which a group is emitted, its members; for the other members, nothing.
 pub fn find(w: &Widener) -> FxHashMap<Value, Vec<Value>> {
-    let func = w.func;
+    let (func, kinds) = (w.func, kinds(w));
     let (mut open, mut closed) = (Vec::<Group>::new(), Vec::<Group>::new());
     for &value in &func[w.block].insts {
         let op = func[value].op;
@@ -37,8 +37,9 @@ pub fn find(w: &Widener) -> FxHashMap<Value, Vec<Value>> {
             (is_store(func, group.members[0]) && conflicts(&group.members))
                 || group.passed.len() > MAX_PENDING
         }));
-        let joined =
-            open.iter().rposition(|group| fits(w, group, value) && !conflicts(&group.passed));
+        let joined = open.iter().rposition(|group| {
+            kinds[&group.members[0]] == kinds[&value] && !conflicts(&group.passed)
+        });
         let stores = match joined {
             Some(index) => {
                 open[index].members.push(value);
@@ -94,15 +95,44 @@ fn gains_from_company(w: &Widener, access: Value) -> bool {
     })
 }
 
-fn fits(w: &Widener, group: &Group, access: Value) -> bool {
-    let (func, first) = (w.func, group.members[0]);
-    let ((mem, size), (_, first_size)) = (describe(func, access), describe(func, first));
-    let is_near = |&member: &Value| {
-        let distance = i64::from(describe(func, member).0.offset) - i64::from(mem.offset);
-        distance % size == 0 && distance.abs() < size * w.lanes() as i64
+/// What the members of a group have in common.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Kind {
+    address: Value,
+    is_store: bool,
+    size: i64,
+    /// Which register's worth of memory, counting from the block's lowest offset from the address.
+    stretch: i64,
+    misalignment: i64,
+}
+
+/// The kind of each load and store of the current block.
+fn kinds(w: &Widener) -> FxHashMap<Value, Kind> {
+    let func = w.func;
+    let accesses =
+        || func[w.block].insts.iter().copied().filter(|&value| func[value].op.mem().is_some());
+    let mut lowest = FxHashMap::<Value, i32>::default();
+    for access in accesses() {
+        let (offset, known) = (
+            describe(func, access).0.offset,
+            lowest.entry(func[access].args[0]).or_insert(i32::MAX),
+        );
+        *known = offset.min(*known);
+    }
+    let kind = |access: Value| {
+        let (address, (mem, size)) = (func[access].args[0], describe(func, access));
+        let distance = i64::from(mem.offset) - i64::from(lowest[&address]);
+        let stretch = distance / (size * w.lanes() as i64);
+        (
+            access,
+            Kind {
+                address,
+                is_store: is_store(func, access),
+                size,
+                stretch,
+                misalignment: distance % size,
+            },
+        )
     };
-    func[first].args[0] == func[access].args[0]
-        && is_store(func, first) == is_store(func, access)
-        && size == first_size
-        && group.members.iter().all(is_near)
+    accesses().map(kind).collect()
 }

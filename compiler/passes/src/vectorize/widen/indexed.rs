@@ -1,7 +1,7 @@
 //! Emits accesses whose lanes are at constant distances from a scalar address, following the
 //! [`Pattern`] of each packet.
 
-use gantry_ir::{Binary, Op, Space, Type, Unary, Value};
+use gantry_ir::{Binary, Mem, Op, Space, Type, Unary, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::access::{Pattern, Wants, locate};
@@ -9,6 +9,8 @@ use super::memory::Accesses;
 use super::route::{route, shuffle};
 use super::{Packets, Widener};
 use crate::launch::ARENA_PADDING_BYTES;
+
+const LINE_BYTES: i64 = 64;
 
 /// One packet's part in some accesses.
 #[derive(Clone, Copy)]
@@ -107,7 +109,8 @@ impl Widener<'_, '_> {
         let mut merged: Vec<Value> = Vec::new();
         for &(start, bits) in runs {
             let own = self.constant_mask(|lane| bits >> lane & 1 != 0);
-            let active = self.b.binary(Binary::And, part.mask, own);
+            let active =
+                if self.mask.full { own } else { self.b.binary(Binary::And, part.mask, own) };
             for (member, &offset) in accesses.offsets.iter().enumerate() {
                 let mem = accesses.at(start + offset);
                 if let Some(data) = accesses.data.get(member) {
@@ -128,13 +131,29 @@ impl Widener<'_, '_> {
     /// Only this thread sees the arena, so where masked stores are slow it blends instead.
     fn store_lanes(&mut self, part: Part, offset: i64, value: Value, mask: Value) {
         let mem = part.accesses.at(offset);
-        if part.is_padded && !self.context.target.has_mask_registers() {
+        if self.b.func.as_const(mask) == Some(1) {
+            self.b.store(Mem { streaming: self.streams(part, offset), ..mem }, part.base, value);
+        } else if part.is_padded && !self.context.target.has_mask_registers() {
             let old = self.b.load(part.accesses.ty, mem, part.base);
             let blended = self.b.select(mask, value, old);
             self.b.store(mem, part.base, blended);
         } else {
             self.b.push(Op::Store(mem), Type::VOID, &[part.base, value, mask]);
         }
+    }
+
+    /// Whether a whole packet at `offset` is an aligned part of a buffer that is streamed, in a
+    /// gang that fills whole cache lines.
+    fn streams(&self, part: Part, offset: i64) -> bool {
+        let (address, size) = (&self.func[part.accesses.address], part.accesses.size());
+        let is_streamed =
+            |op| matches!(op, Op::Arg(buffer) if self.context.streamed.contains(&buffer));
+        if address.op != Op::PtrNear || !is_streamed(self.func[address.args[0]].op) || size < 4 {
+            return false;
+        }
+        let (start, bytes) =
+            (self.shape(address.args[1]).base(), (size * self.lanes() as i64).min(LINE_BYTES));
+        start.count >= LINE_BYTES.ilog2() && (start.value as i64 + offset) % bytes == 0
     }
 
     /// For each lane of each window, the member and lane that it is for. There is none if two

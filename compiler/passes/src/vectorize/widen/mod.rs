@@ -32,6 +32,8 @@ use crate::scalar::Aliasing;
 pub struct Context<'a> {
     pub facts: &'a Facts<'a>,
     pub target: Target,
+    /// The offsets of the buffer arguments whose stores may bypass the caches.
+    pub streamed: &'a [u32],
     pub remarks: Option<&'a mut Vec<Remark>>,
 }
 
