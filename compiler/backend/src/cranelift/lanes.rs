@@ -103,6 +103,7 @@ impl Lowering<'_, '_> {
     }
 
     pub fn select_lanes(&mut self, mask: Value, yes: Value, no: Value) -> clif::Value {
+        let no_is_zero = self.func.as_const(no) == Some(0);
         let (ty, no) = (register_type(self.func.ty(yes)), self.value(no));
         if let (Op::Lanes(list), Op::Splat) = (self.func[mask].op, self.func[yes].op) {
             let scalar = self.value(self.func[yes].args[0]);
@@ -111,6 +112,10 @@ impl Lowering<'_, '_> {
                 .fold(no, |packet, (_, lane)| self.ins().insertlane(packet, scalar, lane));
         }
         let (mask, yes) = (self.value(mask), self.value(yes));
+        if no_is_zero {
+            let mask = self.bitcast(ty, mask);
+            return self.ins().band(mask, yes);
+        }
         if !self.isa.has_blendv_lowering(ty.as_int()) {
             let mask = self.bitcast(ty, mask);
             return self.ins().bitselect(mask, yes, no);

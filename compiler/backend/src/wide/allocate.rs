@@ -89,6 +89,7 @@ impl<'m> Problem<'m> {
                         Access::Any => Operand::any_use(vreg),
                         Access::PinnedUse(preg) => Operand::reg_fixed_use(vreg, preg),
                         Access::Def => Operand::reg_def(vreg),
+                        Access::AnyDef => Operand::any_def(vreg),
                         Access::TiedDef => Operand::reg_reuse_def(vreg, operands.len() - start + 1),
                         Access::PinnedDef(preg) => Operand::reg_fixed_def(vreg, preg),
                     });

@@ -179,6 +179,8 @@ impl Writer<'_> {
         let mut out = Instruction::with(inst.code);
         match inst.role {
             Role::Entry => return self.prologue(),
+            Role::Copy if places[0] == places[1] => return Ok(()),
+            Role::Copy => return self.copy(places[1], places[0]),
             // The callee may use SSE, which is slow while upper halves are in use.
             Role::Call => self.write(Instruction::with(Code::VEX_Vzeroupper))?,
             Role::Locked => out.set_has_lock_prefix(true),
@@ -220,7 +222,9 @@ impl Writer<'_> {
                 }
                 Operand::Again => out.set_op_register(index, out.op0_register()),
                 Operand::Fixed(fixed) => out.set_op_register(index, fixed),
-                Operand::ImpliedUse(..) | Operand::ImpliedDef(..) => drop(next()),
+                Operand::ImpliedUse(..) | Operand::ImpliedDef(..) | Operand::Copied(..) => {
+                    _ = next()
+                }
             }
         }
         if inst.mask.is_some() {

@@ -10,6 +10,7 @@ use regalloc2::{RegClass, VReg};
 use rustc_hash::FxHashMap;
 
 use super::machine::{Block, Constant, Exit, Inst, MASK, Machine, Operand, Role, VECTOR};
+use super::spill::COLD_REGISTERS;
 
 /// The registers left for the allocator to make moves with.
 const SPARE_REGISTERS: usize = 2;
@@ -45,6 +46,8 @@ fn hoist(machine: &mut Machine, preheader: usize, blocks: Range<usize>) {
             }
         }
     }
+    let has_cold = machine.blocks[blocks.clone()].iter().any(|block| block.cold);
+    let spare = SPARE_REGISTERS + if has_cold { COLD_REGISTERS } else { 0 };
     let mut hoisted = FxHashMap::default();
     for (class, registers) in
         [(VECTOR, machine.target.registers() as usize), (MASK, MASK_REGISTERS)]
@@ -54,7 +57,7 @@ fn hoist(machine: &mut Machine, preheader: usize, blocks: Range<usize>) {
             continue;
         }
         wanted.sort_by_key(|&(constant, &count)| (Reverse(count), constant.offset));
-        let taken = pressure(&mut machine.blocks[blocks.clone()], class) + SPARE_REGISTERS;
+        let taken = pressure(&mut machine.blocks[blocks.clone()], class) + spare;
         for (&constant, _) in wanted.into_iter().take(registers.saturating_sub(taken)) {
             let reg = machine.fresh(constant.view);
             machine.blocks[preheader].append(Inst::load_constant(reg, constant));

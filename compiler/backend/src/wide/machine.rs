@@ -130,6 +130,8 @@ pub enum Operand {
     /// An operand that the instruction implies, and that is not encoded.
     ImpliedUse(VReg, PReg),
     ImpliedDef(VReg, PReg),
+    /// One end of a [`Role::Copy`].
+    Copied(VReg, Access),
 }
 
 impl Operand {
@@ -145,6 +147,8 @@ pub enum Access {
     Any,
     PinnedUse(PReg),
     Def,
+    /// Defined in a register or a spill slot.
+    AnyDef,
     /// Defined in the register of the use that is visited next.
     TiedDef,
     PinnedDef(PReg),
@@ -152,7 +156,7 @@ pub enum Access {
 
 impl Access {
     pub fn is_def(self) -> bool {
-        matches!(self, Self::Def | Self::TiedDef | Self::PinnedDef(_))
+        matches!(self, Self::Def | Self::AnyDef | Self::TiedDef | Self::PinnedDef(_))
     }
 }
 
@@ -169,6 +173,8 @@ pub enum Role {
     Call,
     /// It defines the function's parameters, and has no bytes.
     Entry,
+    /// It is whichever move suits the places of its two operands.
+    Copy,
 }
 
 #[derive(Clone, Debug)]
@@ -190,6 +196,15 @@ impl Inst {
         Self::new(constant.load, Role::Pure, [Operand::Def(result), Operand::Constant(constant)])
     }
 
+    /// At least one end must be in a register.
+    pub fn copy(to: (VReg, Access), from: (VReg, Access)) -> Self {
+        Self::new(
+            Code::INVALID,
+            Role::Copy,
+            [to, from].map(|(vreg, access)| Operand::Copied(vreg, access)),
+        )
+    }
+
     /// Visits each register in a fixed order, which is also that of the allocator's answers.
     pub fn visit(&mut self, mut visit: impl FnMut(&mut VReg, Access)) {
         for operand in &mut self.operands {
@@ -209,6 +224,7 @@ impl Inst {
                         visit(&mut index.vreg, Access::Use);
                     }
                 }
+                Operand::Copied(vreg, access) => visit(vreg, *access),
                 Operand::ImpliedUse(vreg, preg) => visit(vreg, Access::PinnedUse(*preg)),
                 Operand::ImpliedDef(vreg, preg) => visit(vreg, Access::PinnedDef(*preg)),
                 Operand::Constant(_)
@@ -285,6 +301,8 @@ pub struct Block {
     pub insts: Vec<Inst>,
     pub exit: Exit,
     pub cold: bool,
+    /// The header of the innermost loop that holds it, or else the entry.
+    pub loop_start: usize,
 }
 
 impl Block {

@@ -3,6 +3,7 @@
 //!     select     legal code to x86 instructions on virtual registers
 //!     prune      drops the instructions that selection folded into their users
 //!     hoist      keeps constants in the registers that an inner loop leaves free
+//!     spill      cuts live ranges where a block has more values than registers
 //!     allocate   regalloc2, whose three classes are general, vector and mask registers
 //!     encode     the frame, the allocator's moves and each block's bytes, with iced-x86
 //!     link       places blocks, sizes jumps and appends the constants
@@ -15,6 +16,7 @@ mod machine;
 #[rustfmt::skip]
 mod opcodes;
 mod select;
+mod spill;
 
 use cranelift_module::Module;
 use gantry_ir::{Function, Target};
@@ -35,6 +37,7 @@ pub fn compile(
     machine.prune();
     if effort == Effort::Full {
         hoist::hoist_constants(&mut machine);
+        spill::split_live_ranges(&mut machine);
     }
     let allocation = allocate::allocate(&mut machine, effort)?;
     let encoded = encode::encode(&machine, &allocation)?;

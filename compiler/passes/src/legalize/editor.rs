@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use gantry_ir::eval::eval;
-use gantry_ir::{Args, Block, Function, Inst, Op, Terminator, Type, Value};
+use gantry_ir::{Args, Binary, Block, Function, Inst, Op, Terminator, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -59,11 +59,30 @@ impl<'f> Editor<'f> {
 
     /// Adds an instruction, unless its result is already at hand.
     pub fn push(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        self.fold(op, ty, args).unwrap_or_else(|| {
+        self.fold(op, ty, args).or_else(|| self.lift_negations(op, ty, args)).unwrap_or_else(|| {
             let value = self.func.insts.push(Inst::new(op, ty, args));
             self.keep(value);
             value
         })
+    }
+
+    /// Moves negations out of logic on conditions, towards the selections and branches that take
+    /// them for nothing.
+    pub fn lift_negations(&mut self, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
+        let (Op::Binary(logic), &[x, y], true) = (op, args, ty.is_bool()) else { return None };
+        let is_true = |value: Value| self.func.as_const(value) == Some(1);
+        let negated = |value: Value| {
+            let inst = &self.func[value];
+            (inst.op == Op::Binary(Binary::Xor) && is_true(inst.args[1])).then(|| inst.args[0])
+        };
+        let dual = match logic {
+            Binary::And => Binary::Or,
+            Binary::Or => Binary::And,
+            _ => return negated(x).filter(|_| is_true(y)),
+        };
+        let args = [negated(x)?, negated(y)?];
+        let args = [self.push(Op::Binary(dual), ty, &args), self.func.constant(ty, 1)];
+        Some(self.push(Op::Binary(Binary::Xor), ty, &args))
     }
 
     /// Another form of the first operand. It is computed once, in the block that defines that

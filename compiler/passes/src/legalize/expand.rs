@@ -93,11 +93,23 @@ impl Expander<'_> {
         for arg in &mut args {
             *arg = self.replacement(*arg);
         }
-        if is_native(self.target, self.func(), op, ty, &args) {
+        if let Some(cheaper) = self.cheaper_form(op, ty, &args) {
+            self.replacements[value] = cheaper.into();
+        } else if is_native(self.target, self.func(), op, ty, &args) {
             self.editor.func[value].args = args;
             self.editor.keep(value);
         } else {
             self.replacements[value] = self.emit(op, ty, &args).into();
+        }
+    }
+
+    /// Another way to get a result, which suits the target better.
+    fn cheaper_form(&mut self, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
+        match (op, args) {
+            _ if !ty.is_packet() => None,
+            (Op::Binary(Binary::Add), &[x, y]) => self.add_if(x, y).or_else(|| self.add_if(y, x)),
+            (Op::Binary(Binary::Mul), &[x, y]) => self.multiply_by_shifting(x, y),
+            _ => self.editor.lift_negations(op, ty, args),
         }
     }
 
@@ -209,7 +221,7 @@ impl Expander<'_> {
         packet
     }
 
-    /// Runs `usual` unless some lane of `unusual` is set, and otherwise `rare`, out of line.
+    /// Runs `usual` unless `unusual`, or some lane of it, holds, and otherwise `rare`, out of line.
     pub fn guarded(
         &mut self,
         unusual: Value,

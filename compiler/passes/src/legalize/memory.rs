@@ -9,6 +9,9 @@ use super::abilities::{has_contiguous, has_gather};
 use super::expand::Expander;
 use super::narrow::{is_narrow, promoted};
 
+/// The smallest page of any supported system.
+const PAGE_BYTES: i64 = 4096;
+
 impl Expander<'_> {
     /// Loads, stores, gathers or scatters lanes that have type `ty` in memory. Narrow values are
     /// taken promoted, and given zero-extended.
@@ -21,6 +24,7 @@ impl Expander<'_> {
                 self.access_whole(op, ty, args)
             }
             _ if self.func()[mask].op.is_constant() => self.access_lanes(op, ty, args),
+            Op::Load(mem) if !mem.volatile => self.load_within_page(mem, ty, args[0], mask),
             _ => {
                 let mut unmasked = Args::from_slice(args);
                 unmasked[args.len() - 1] = self.constant(ty.mask(), 1);
@@ -32,6 +36,28 @@ impl Expander<'_> {
                 )
             }
         }
+    }
+
+    /// If a packet lies in one page and some lane is active, all of it can be read.
+    fn load_within_page(&mut self, mem: Mem, ty: Type, address: Value, mask: Value) -> Value {
+        let in_page = self.steps(address, [(Add, mem.offset.into()), (And, PAGE_BYTES - 1)]);
+        let last_start =
+            self.constant(Type::I64, PAGE_BYTES - i64::from(ty.bytes() * u32::from(ty.lanes)));
+        let crosses = self.compare(Compare::LtU, last_start, in_page);
+        let everywhere = self.constant(ty.mask(), 1);
+        let nothing = |this: &mut Self| this.constant(promoted(ty), 0);
+        let whole = |this: &mut Self| {
+            let loaded = this.access_whole(Op::Load(mem), ty, &[address, everywhere]);
+            this.select(mask, loaded, 0)
+        };
+        let within_page = |this: &mut Self| {
+            let some = this.emit(Op::AnyLane, Type::BOOL, &[mask]);
+            let none = this.not(some);
+            this.guarded(none, whole, nothing)
+        };
+        self.guarded(crosses, within_page, |this| {
+            this.access_lanes(Op::Load(mem), ty, &[address, mask])
+        })
     }
 
     fn access_whole(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {

@@ -20,6 +20,7 @@ mod expand;
 mod integer;
 mod memory;
 mod narrow;
+mod schedule;
 mod split;
 
 use gantry_ir::cfg::Cfg;
@@ -34,5 +35,6 @@ pub fn legalize(func: &Function, target: Target) -> Function {
     split::split_wide_packets(&mut func, target);
     let cfg = Cfg::new(&func);
     remove_dead_code(&mut func, &cfg);
+    schedule::schedule(&mut func, &cfg, target);
     func
 }

@@ -108,3 +108,25 @@ fn GivenRandomExpressionsWhenRunningThenEveryTargetGivesTheDefinedBits() {
         }
     }
 }
+
+#[test]
+fn GivenMoreChainsThanRegistersWhenInterleavedThenReorderingAndSpillingKeepEachResult() {
+    for (target, lanes) in widths() {
+        for (ty, shares) in [(Type::F32, false), (Type::F64, false), (Type::F32, true)] {
+            let (mut program, ty) = (Program::new(target, 2, 9), ty.with_lanes(lanes));
+            let factors: Vec<_> = (0..40).map(|_| program.operand(Source::Splat, ty)).collect();
+            let mut chains: Vec<_> =
+                (0..40).map(|_| [(); 2].map(|()| program.operand(Source::Memory, ty))).collect();
+            for round in 0..6 {
+                for index in 0..chains.len() {
+                    let [x, y] = chains[index];
+                    let other =
+                        if shares { chains[index / 2][1] } else { factors[(index + round) % 40] };
+                    chains[index] = [y, program.op(Op::Fma, ty, &[x, other, y])];
+                }
+            }
+            chains.concat().into_iter().for_each(|value| program.output(value, "a chain"));
+            program.check(Effort::Full);
+        }
+    }
+}

@@ -117,6 +117,8 @@ pub fn select(func: &Function, target: Target) -> Machine {
         };
         let block = &mut selector.machine.blocks[index];
         (block.exit, block.cold) = (exit, cold);
+        block.loop_start =
+            selector.now.innermost.expand().map_or(0, |id| plan.starts[loops[id].header]);
     }
     selector.machine
 }
@@ -157,7 +159,7 @@ impl Plan {
     fn add(&mut self, origin: Origin) {
         match origin {
             Origin::Block(block) => self.starts[block] = self.origins.len(),
-            Origin::Edge(block, side) => drop(self.edges.insert((block, side), self.origins.len())),
+            Origin::Edge(block, side) => _ = self.edges.insert((block, side), self.origins.len()),
         }
         self.origins.push(origin);
     }

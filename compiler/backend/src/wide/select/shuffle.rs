@@ -223,14 +223,15 @@ impl Selector<'_> {
             let indices = self.indices(&picks);
             return self.update(EVEX_Vpermt2d_zmm_k1z_zmm_zmmm512b32, x, [Use(indices), Any(y)]);
         }
-        // Taking every other word: pairs come out in the order 0, 2, 1, 3.
-        for (odd, immediate) in [(0, 0b10_00_10_00), (1, 0b11_01_11_01)] {
-            if picks.all(|word, pick| pick == 2 * word + odd) {
-                let operands = [Use(x), Any(y), Operand::byte(immediate)];
-                let pairs = self.def(self.pair(ops::SHUFFLE_PAIRS), View::Ymm, operands);
-                let order = Operand::byte(0b11_01_10_00);
-                return self.def(VEX_Vpermq_ymm_ymmm256_imm8, View::Ymm, [Any(pairs), order]);
-            }
+        // Every other word, or every other pair, comes out with the middle two pairs swapped.
+        let unswapped =
+            Picks([0, 1, 4, 5, 2, 3, 6, 7].map(|word| picks.0[word]).into_iter().collect());
+        if !self.evex
+            && !picks.all(|word, pick| pick % count == word)
+            && let Some(pairs) = self.interleave(x, y, &unswapped)
+        {
+            let order = Operand::byte(0b11_01_10_00);
+            return self.def(VEX_Vpermq_ymm_ymmm256_imm8, View::Ymm, [Any(pairs), order]);
         }
         let [x, y] = [(x, &picks), (y, &swapped)].map(|(source, picks)| {
             self.rearrange(source, &picks.map(|pick| (pick < count).then_some(pick)))
