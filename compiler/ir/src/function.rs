@@ -276,6 +276,11 @@ impl Function {
         self[value].ty
     }
 
+    /// What a store writes, or what any other instruction gives.
+    pub fn moved(&self, inst: Value) -> Value {
+        if matches!(self[inst].op, Op::Store(_)) { self[inst].args[1] } else { inst }
+    }
+
     /// The constant with the low bits of `bits` in every lane.
     pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
         self.intern(Op::Const(bits & ty.ones()), ty)

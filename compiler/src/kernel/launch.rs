@@ -50,12 +50,13 @@ impl<'a> Launch<'a> {
     ) -> Result<Self, LaunchError> {
         let layout = &variant.layout;
         let global = range.global.map(|size| size as u64);
-        let count = |size: [u64; 3]| {
-            [0, 1, 2].map(|d| if size[d] == 1 { global[d] } else { global[d].div_ceil(size[d]) })
+        let count = |whole: [u64; 3], size: [u64; 3]| {
+            [0, 1, 2].map(|d| if size[d] == 1 { whole[d] } else { whole[d].div_ceil(size[d]) })
         };
+        let [extent, group] = [global, local].map(|sizes| layout.axes.map(|axis| sizes[axis]));
         let tile = match layout.tiling {
-            Tiling::Groups => local,
-            Tiling::Free => free_tile(layout, global, threads, variant.estimate_nanos(1.0)),
+            Tiling::Groups => group,
+            Tiling::Free => free_tile(layout, extent, threads, variant.estimate_nanos(1.0)),
         };
 
         let mut end = layout.local_bytes;
@@ -85,9 +86,9 @@ impl<'a> Launch<'a> {
             offset: range.offset.map(|offset| offset as u64),
             global,
             local,
-            groups: count(local),
+            groups: count(global, local),
             tile,
-            tiles: count(tile),
+            tiles: count(extent, tile),
             private_start,
             private_end,
             ..LaunchHeader::default()

@@ -80,8 +80,8 @@ pub fn privatize_group(func: &mut Function, facts: &Facts) {
 }
 
 /// Adds the [`params`], with positions of type `id`, and computes each query about the work-item
-/// or its group from them.
-pub fn bind_ids(func: &mut Function, tiling: Tiling, id: Type) {
+/// or its group from them. `axes` has the dimension that each of three parameters stands for.
+pub fn bind_ids(func: &mut Function, tiling: Tiling, id: Type, axes: [u8; 3]) {
     let params: Vec<Value> = (0..params::COUNT)
         .map(|index| {
             func.add_param(
@@ -92,12 +92,18 @@ pub fn bind_ids(func: &mut Function, tiling: Tiling, id: Type) {
         .collect();
     rewrite(func, |b, value| {
         let Op::Query(query) = b.func[value].op else { return None };
-        let narrow = item_query(b, query, tiling, &params)?;
+        let narrow = item_query(b, query, tiling, axes, &params)?;
         Some(b.cast(Cast::Zext, Type::I64, narrow))
     });
 }
 
-fn item_query(b: &mut Builder, query: Query, tiling: Tiling, params: &[Value]) -> Option<Value> {
+fn item_query(
+    b: &mut Builder,
+    query: Query,
+    tiling: Tiling,
+    axes: [u8; 3],
+    params: &[Value],
+) -> Option<Value> {
     let (Query::GlobalId(dimension)
     | Query::LocalId(dimension)
     | Query::GroupId(dimension)
@@ -105,8 +111,9 @@ fn item_query(b: &mut Builder, query: Query, tiling: Tiling, params: &[Value]) -
     else {
         return None;
     };
-    let [position, group, extent] = [params::ID, params::GROUP, params::EXTENT]
-        .map(|first| params[first + usize::from(dimension)]);
+    let place = axes.iter().position(|&axis| axis == dimension)?;
+    let [position, group, extent] =
+        [params::ID, params::GROUP, params::EXTENT].map(|first| params[first + place]);
     let [offset, size] = [Query::GlobalOffset, Query::EnqueuedLocalSize].map(|query| {
         let wide = b.push(Op::Query(query(dimension)), Type::I64, &[]);
         b.resize(b.ty(position), false, wide)

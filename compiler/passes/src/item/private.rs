@@ -60,7 +60,7 @@ impl Placement {
             } else if let Some(mem) = inst.op.mem()
                 && let Some(slot) = provenance.of(func, inst.args[0]).slot()
             {
-                *sizes[slot].get_or_insert(0) |= func.ty(moved(func, value)).bytes();
+                *sizes[slot].get_or_insert(0) |= func.ty(func.moved(value)).bytes();
                 irregular.extend((!mem.aligned).then_some(slot));
             }
         }
@@ -117,7 +117,7 @@ impl Placement {
         };
         let mem = b.func[access].op.mem()?;
         let offset = b.binary_imm(Binary::Add, offset, mem.offset.into());
-        let data = moved(b.func, access);
+        let data = b.func.moved(access);
         let is_part = b.ty(data).bytes() < granule;
         let whole =
             if is_part { b.binary_imm(Binary::And, offset, -i64::from(granule)) } else { offset };
@@ -138,11 +138,6 @@ impl Placement {
 
 fn private_start(b: &mut Builder) -> Value {
     b.push(Op::Query(Query::PrivateStart), Type::PTR, &[])
-}
-
-/// The value that a load gives or a store writes.
-fn moved(func: &Function, access: Value) -> Value {
-    if matches!(func[access].op, Op::Store(_)) { func[access].args[1] } else { access }
 }
 
 /// An access of type `ty` to the granule at `address`.

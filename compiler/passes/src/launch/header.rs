@@ -1,7 +1,7 @@
 //! What generated code and the host agree on: the entry's arguments and the arena's layout.
 //!
 //! The entry is `fn(header, arena, first, end)`, and runs the tiles `first..end`, which are numbered
-//! along dimension 0 first. Each thread has an arena:
+//! along their first dimension first. Each thread has an arena:
 //!
 //!     padding | scratch | local variables | local arguments | private | saved at barriers | padding
 //!                       ^ arena
@@ -34,6 +34,7 @@ pub struct LaunchHeader {
     pub local: [u64; 3],
     pub groups: [u64; 3],
     /// The size of a tile, which under free tiling is a multiple of the gang's, and their number.
+    /// Both are in the order of [`Layout::axes`](super::Layout).
     pub tile: [u64; 3],
     pub tiles: [u64; 3],
     /// Where private memory starts and ends in the arena.

@@ -30,6 +30,8 @@ pub struct Plan {
     func: Function,
     flow: Flow,
     pub choice: Choice,
+    /// The share of a tile's work-items that have anything to do.
+    pub share: f32,
     /// The gang of the general version: one packet, unless barriers need the whole group.
     general: Gang,
     /// The extent in each dimension, where known, without the items that have nothing to do.
@@ -83,7 +85,9 @@ impl Plan {
             Limits { target: shared.request.target, packet, grid, team, assume, forced, whole };
         let choice = choose_gang(&func, &flow, limits);
         let general = whole.unwrap_or(Gang::single(packet));
-        Self { func, flow, choice, general, extent, prefix, grid }
+        let share =
+            extent[0].zip(shared.extent[0]).map_or(1.0, |(own, all)| own as f32 / all as f32);
+        Self { func, flow, choice, share, general, extent, prefix, grid }
     }
 
     /// Whether a step of `gang` can reach past the extent.
@@ -223,7 +227,11 @@ impl Runner<'_> {
             place[0] = b.resize(Type::I32, false, position[2]);
             for dimension in [1, 0] {
                 let step = i64::from(self.shared.packet[dimension]);
-                let size = super::query(b, Query::EnqueuedLocalSize(dimension as u8), Type::I32);
+                let size = super::query(
+                    b,
+                    Query::EnqueuedLocalSize(self.shared.axes[dimension]),
+                    Type::I32,
+                );
                 let padded = b.binary_imm(Binary::Add, size, step - 1);
                 let at = b.resize(Type::I32, false, position[dimension]);
                 let counts = [b.binary_imm(Binary::DivU, padded, step), b.int(Type::I32, step)];

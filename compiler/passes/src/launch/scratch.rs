@@ -9,8 +9,8 @@ impl Scratch {
     pub const BASE: Op = Op::Query(Query::LocalStart);
     /// Keeps scratch clear of a kernel that writes just before its local memory.
     const GAP_BYTES: usize = 1024;
-    /// Holds 128 lanes of 8 bytes.
-    const LANE_BUFFER_BYTES: usize = 1024;
+    /// Holds 256 lanes of 8 bytes.
+    const LANE_BUFFER_BYTES: usize = 2048;
     /// Three operands and a result.
     const LANE_BUFFERS: usize = 4;
 

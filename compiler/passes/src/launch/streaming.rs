@@ -32,7 +32,7 @@ pub fn streamed_buffers(func: &Function, flow: &Flow, facts: &Facts, cache_bytes
                 let is_per_item =
                     flow.origin(func[value].args[0]).position[0] && flow.loops.depth(block) == 0;
                 total.map(|total| {
-                    total + u64::from(is_per_item) * u64::from(func.ty(func[value].args[1]).bytes())
+                    total + u64::from(is_per_item) * u64::from(func.ty(func.moved(value)).bytes())
                 })
             }
             _ => None,

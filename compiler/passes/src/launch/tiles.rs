@@ -76,19 +76,19 @@ fn for_each_tile(b: &mut Builder, shared: &Shared, body: impl FnOnce(&mut Builde
     let [first, end] = [2, 3].map(|index| b.func.params()[index]);
     let header = |b: &mut Builder, field: usize| [0, 1, 2].map(|d| header_word(b, field + 8 * d));
     let counts = match shared.tiling {
-        Tiling::Groups => [0, 1, 2].map(|d| query(b, Query::NumGroups(d), Type::I64)),
+        Tiling::Groups => shared.axes.map(|d| query(b, Query::NumGroups(d), Type::I64)),
         Tiling::Free => header(b, offset_of!(LaunchHeader, tiles)),
     };
     let sizes = match shared.tiling {
-        Tiling::Groups => [0, 1, 2].map(|d| query(b, Query::EnqueuedLocalSize(d), shared.id)),
+        Tiling::Groups => shared.axes.map(|d| query(b, Query::EnqueuedLocalSize(d), shared.id)),
         Tiling::Free => {
             header(b, offset_of!(LaunchHeader, tile)).map(|size| b.resize(shared.id, false, size))
         }
     };
     // The dimensions past the last that has more than one work-item need no counter.
     let rank = (1..3)
-        .rfind(|&d| shared.facts.known(Query::GlobalSize(d)) != Some(1))
-        .map_or(1, |d| usize::from(d) + 1);
+        .rfind(|&d| shared.facts.known(Query::GlobalSize(shared.axes[d])) != Some(1))
+        .map_or(1, |d| d + 1);
     let (mut initial, mut rest) = (vec![first], first);
     for &count in &counts[..rank - 1] {
         initial.push(b.binary(Binary::RemU, rest, count));
@@ -122,7 +122,7 @@ fn for_each_tile(b: &mut Builder, shared: &Shared, body: impl FnOnce(&mut Builde
 
 fn tile_at(b: &mut Builder, shared: &Shared, index: [Value; 3], sizes: [Value; 3]) -> Tile {
     let zero = b.int(shared.id, 0);
-    let global = [0, 1, 2].map(|d| query(b, Query::GlobalSize(d), shared.id));
+    let global = shared.axes.map(|d| query(b, Query::GlobalSize(d), shared.id));
     let start = [0, 1, 2].map(|d| b.binary(Binary::Mul, index[d], sizes[d]));
     let length =
         [0, 1, 2].map(|d| match shared.extent[d].filter(|_| shared.tiling == Tiling::Groups) {

@@ -26,6 +26,8 @@ const GATHER_LATENCY: f32 = 50.0;
 /// A larger gang must be this much quicker, to pay for its code and its longer tail.
 const REQUIRED_GAIN: f32 = 1.03;
 
+/// The most lanes in a gang.
+const MAX_LANES: u64 = 256;
 const MAX_IRREGULAR_SHARE: f32 = 0.15;
 
 /// The threads that share the gangs of `slices` grids between them.
@@ -54,6 +56,8 @@ pub struct Choice {
     pub gang: Gang,
     pub assume: Assume,
     pub cycles_per_item: f32,
+    /// Whether some access has its lanes far apart for no other reason than the packet's direction.
+    pub is_strided: bool,
 }
 
 pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
@@ -66,7 +70,15 @@ pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
         let analysed = Analysed::new(func, flow, gang, limits.grid, assume);
         let model = Model { code: &analysed, limits, ranges: &ranges, loads: &loads };
         let assume = if analysed.assumes_nothing() { Assume::Nothing } else { assume };
-        (Choice { gang, assume, cycles_per_item: model.cycles_per_item() }, model.irregular_share())
+        (
+            Choice {
+                gang,
+                assume,
+                cycles_per_item: model.cycles_per_item(),
+                is_strided: model.is_strided(),
+            },
+            model.irregular_share(),
+        )
     };
     let general =
         LazyCell::new(|| measure(Gang::single(limits.packet), Assume::Nothing).0.cycles_per_item);
@@ -89,7 +101,11 @@ pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
         Some(packets) => gang.packet_count() <= packets.into(),
         None => gang.packet_count() == 1 || gang.packet_count() * size <= MAX_GANG_INSTS,
     };
-    let mut candidates: Vec<Gang> = candidates(limits).filter(allowed).collect();
+    // In a gang that is the whole grid, ids are constants, and so are their quotients.
+    let divides =
+        flow.insts(func).any(|(_, value, op)| is_division(op) && !flow.origin(value).execution);
+    let whole = whole_grid(limits).filter(|_| divides);
+    let mut candidates: Vec<Gang> = candidates(limits).chain(whole).filter(allowed).collect();
     if limits.forced.is_some() {
         let most = candidates.iter().map(|gang| gang.packet_count()).max();
         candidates.retain(|gang| Some(gang.packet_count()) == most);
@@ -102,7 +118,9 @@ pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
         candidates.push(Gang::SCALAR);
     }
     let better = |best: Choice, next: Choice| {
-        if next.cycles_per_item * REQUIRED_GAIN < best.cycles_per_item { next } else { best }
+        let is_strided = if next.gang.lanes() > 1 { next.is_strided } else { best.is_strided };
+        let wins = next.cycles_per_item * REQUIRED_GAIN < best.cycles_per_item;
+        Choice { is_strided, ..if wins { next } else { best } }
     };
     candidates.into_iter().flat_map(options).reduce(better).expect("there is a candidate")
 }
@@ -115,6 +133,18 @@ pub fn needs_scalar(func: &Function, flow: &Flow) -> bool {
             && flow.is_used(value)
             && flow.loops.depth(block) > 0
     })
+}
+
+fn is_division(op: Op) -> bool {
+    matches!(op, Op::Binary(Binary::DivS | Binary::DivU | Binary::RemS | Binary::RemU))
+}
+
+fn whole_grid(limits: Limits) -> Option<Gang> {
+    let along = |d: usize| {
+        Some(limits.grid.extent[d]?.div_ceil(limits.packet[d].into()).min(MAX_LANES) as u32)
+    };
+    Some(Gang { packet: limits.packet, packets: [along(0)?, along(1)?] })
+        .filter(|gang| gang.lanes() as u64 <= MAX_LANES)
 }
 
 /// The gangs that fit the grid, smallest first.
@@ -254,6 +284,20 @@ impl Model<'_> {
         1.0 - regular(0) * regular(1)
     }
 
+    fn is_strided(&self) -> bool {
+        let Analysed { func, flow, gang, shapes } = self.code;
+        flow.insts(func).filter(|(_, _, op)| op.mem().is_some()).any(|(block, access, _)| {
+            let address = func[access].args[0];
+            let is_far = |offsets| {
+                shapes.table.list(offsets)[..gang.packet_lanes()]
+                    .last()
+                    .is_some_and(|last| last.abs() > 256)
+            };
+            !flow.origin(address).memory
+                && shapes.at(func, flow, address, block).likely().is_none_or(is_far)
+        })
+    }
+
     /// By how much lanes, and threads, that have nothing to do lengthen the launch.
     fn idleness(&self) -> f32 {
         let (gang, Limits { grid, team, .. }) = (self.code.gang, self.limits);
@@ -351,7 +395,7 @@ impl Model<'_> {
         let Analysed { func, flow, shapes, gang } = self.code;
         let inst = &func[access];
         let is_store = matches!(inst.op, Op::Store(_));
-        let size = func.ty(if is_store { inst.args[1] } else { access }).bytes();
+        let size = func.ty(func.moved(access)).bytes();
         let direct = size.div_ceil(4) as f32 * if is_store { 1.0 } else { 0.5 };
         let per_lane = if is_store { 2.0 } else { 0.8 / self.loads[inst.args[0]].min(3) as f32 };
         let scattered = 2.0 + gang.packet_lanes() as f32 * per_lane;
@@ -375,7 +419,7 @@ impl Model<'_> {
 /// The cycles that one register's worth of arithmetic occupies, and its latency.
 fn arithmetic(inst: &Inst) -> (f32, f32) {
     match inst.op {
-        Op::Binary(Binary::DivS | Binary::DivU | Binary::RemS | Binary::RemU) => (4.0, 16.0),
+        op if is_division(op) => (4.0, 16.0),
         Op::Binary(Binary::FDiv) | Op::Unary(Unary::FSqrt) => (3.5, 12.0),
         Op::Binary(Binary::MulHiS | Binary::MulHiU) => (1.5, 8.0),
         Op::Fma => (0.5, 4.0),

@@ -1,7 +1,7 @@
 //! Finds loops in which each work-item walks along a row of its own, as in `a[id * n + k]`.
 //!
-//! One trip of such a loop is a gather. Several trips together load neighbouring elements, which
-//! come in whole and are transposed, so it pays to unroll it.
+//! One trip of such a loop is a gather. Several trips together reach neighbouring elements, which
+//! move whole and are transposed, so it pays to unroll it.
 
 use gantry_ir::loops::Loop;
 use gantry_ir::{Binary, Block, Op, Value};
@@ -28,16 +28,19 @@ pub fn row_walks(code: &Analysed) -> Vec<(Block, u8)> {
                 .flat_map(|&block| func[block].insts.iter().map(move |&value| (block, value)))
         };
         let walks = |&(block, value): &(Block, Value)| {
-            let (inst, size) = (&func[value], func.ty(value).bytes().into());
+            let (inst, size) = (&func[value], func.ty(func.moved(value)).bytes().into());
             let is_gather = |offsets| {
                 Pattern::new(&shapes.table.list(offsets)[..gang.packet_lanes()], &[0], size)
                     .is_sparse()
             };
-            matches!(inst.op, Op::Load(mem) if !mem.volatile)
+            inst.op.mem().is_some_and(|mem| !mem.volatile)
                 && shapes.at(func, flow, inst.args[0], block).likely().is_none_or(is_gather)
                 && step(code, id, inst.args[0], 8) == Some(size)
         };
-        let size = insts().filter(walks).map(|(_, load)| func.ty(load).bytes() as usize).max()?;
+        let size = insts()
+            .filter(walks)
+            .map(|(_, access)| func.ty(func.moved(access)).bytes() as usize)
+            .max()?;
         let bytes = if shapes.is_divergent_loop(id) { PIECE_BYTES } else { LINE_BYTES };
         let factor = (bytes / size.max(4)).min(MAX_UNROLLED_INSTS / insts().count());
         (factor >= 2).then(|| (flow.loops[id].header, 1 << factor.ilog2()))

@@ -83,8 +83,10 @@ fn is_store(func: &Function, access: Value) -> bool {
 /// The details of a load or store, and the size of what it moves.
 pub fn describe(func: &Function, access: Value) -> (Mem, i64) {
     let inst = &func[access];
-    let data = if is_store(func, access) { inst.args[1] } else { access };
-    (inst.op.mem().expect("only accesses are described"), func.ty(data).bytes().into())
+    (
+        inst.op.mem().expect("only accesses are described"),
+        func.ty(func.moved(access)).bytes().into(),
+    )
 }
 
 fn gains_from_company(w: &Widener, access: Value) -> bool {

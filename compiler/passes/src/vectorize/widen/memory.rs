@@ -58,7 +58,7 @@ impl Widener<'_, '_> {
             return self.define(members[0], smallvec![base]);
         }
 
-        let lane = func.ty(if is_store { first.args[1] } else { members[0] });
+        let lane = func.ty(func.moved(members[0]));
         let stored = members.iter().filter(|_| is_store).map(|&member| {
             let packets = self.packets(func[member].args[1]);
             self.each_packet(|this, at| this.b.cast(Cast::Bitcast, lane, packets[at]))

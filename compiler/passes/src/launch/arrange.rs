@@ -1,0 +1,155 @@
+//! Decides how a kernel's work-items are laid over lanes: the tiling, the dimension that lanes run
+//! along, the shape of a packet, the regions, and a gang for each.
+
+use gantry_ir::{Function, Op, Query, Type};
+
+use super::items::Plan;
+use super::{Request, streaming};
+use crate::Facts;
+use crate::barriers::{Schedule, drop_idle_saves, split_barriers};
+use crate::item::{Frame, Tiling, bind_ids, choose_tiling, lower_addresses};
+use crate::scalar::{self, Effort, LimitError};
+use crate::vectorize::{Flow, Gang, Remark, needs_scalar};
+
+/// The most packets, and instructions in them, with which a whole group runs as one gang.
+const MAX_WHOLE_GROUP_PACKETS: u64 = 4;
+const MAX_WHOLE_GROUP_INSTS: u64 = 20_000;
+/// Lanes leave dimension 0 only for this much gain, since the model does not see the caches.
+const REQUIRED_GAIN: f32 = 1.25;
+
+/// What all regions of a kernel have in common.
+pub struct Shared<'a> {
+    pub facts: &'a Facts<'a>,
+    pub request: Request<'a>,
+    pub tiling: Tiling,
+    /// The dimension of the launch that each of a tile's is. All else here is in the tile's order.
+    pub axes: [u8; 3],
+    /// The type of positions.
+    pub id: Type,
+    /// The size of a group, or under free tiling of the launch, where known.
+    pub extent: [Option<u64>; 3],
+    pub packet: [u32; 2],
+    /// The offsets of the buffer arguments that are written past the caches.
+    pub streamed: Vec<u32>,
+}
+
+pub struct Arrangement<'a> {
+    pub shared: Shared<'a>,
+    pub frame: Frame,
+    pub plans: Vec<Plan>,
+    pub schedule: Schedule,
+    pub remarks: Option<Vec<Remark>>,
+}
+
+impl Arrangement<'_> {
+    pub fn cycles_per_item(&self) -> f32 {
+        self.plans.iter().map(|plan| plan.choice.cycles_per_item * plan.share).sum()
+    }
+}
+
+/// `func` is optimised item code.
+pub fn arrange<'a>(
+    func: &Function,
+    facts: &'a Facts<'a>,
+    request: Request<'a>,
+) -> Result<Arrangement<'a>, LimitError> {
+    let shared = |axes| Shared::new(func, facts, request, axes);
+    let mut best = shared([0, 1, 2]).plan(func.clone())?;
+
+    // Where `get_global_id(0)` is the row, neighbours in memory lie along another dimension.
+    let is_awkward =
+        best.shared.packet[1] > 1 || best.plans.iter().any(|plan| plan.choice.is_strided);
+    let mut to_beat = best.cycles_per_item() / REQUIRED_GAIN;
+    for other in [[1, 0, 2], [2, 1, 0]].into_iter().filter(|_| is_awkward).map(shared) {
+        if !other.is_quick()
+            && other.extent[0].is_some_and(|extent| extent >= request.target.lanes().into())
+        {
+            let other = other.plan(func.clone())?;
+            if other.cycles_per_item() < to_beat {
+                (to_beat, best) = (other.cycles_per_item(), other);
+            }
+        }
+    }
+
+    let is_scalar = best.plans.iter().all(|plan| plan.choice.gang == Gang::SCALAR);
+    if is_scalar && best.frame.bytes > 0 && best.shared.packet != [1, 1] {
+        // Interleaving private memory would only spread it over more cache lines.
+        best = Shared { packet: [1, 1], ..best.shared }.plan(func.clone())?;
+    }
+    Ok(best)
+}
+
+impl<'a> Shared<'a> {
+    fn new(func: &Function, facts: &'a Facts<'a>, request: Request<'a>, axes: [u8; 3]) -> Self {
+        let tiling = choose_tiling(func, facts);
+        let size = if tiling == Tiling::Groups { Query::LocalSize } else { Query::GlobalSize };
+        let extent = axes.map(|dimension| facts.known(size(dimension)));
+        let is_small = |dimension| {
+            facts
+                .query_ranges
+                .get(&Query::GlobalId(dimension))
+                .is_some_and(|ids| *ids.end() <= i32::MAX as u64)
+        };
+        let id = if (0..3).all(is_small) { Type::I32 } else { Type::I64 };
+        // Rows that are shorter than a register are folded into it.
+        let lanes = u32::from(request.target.lanes());
+        let packet = match extent {
+            _ if request.packets == Some(0) => [1, 1],
+            [None, ..] if tiling == Tiling::Free && request.few_items => [1, 1],
+            [Some(width), Some(height), _] if width < lanes.into() && height > 1 => {
+                let width = (width as u32).next_power_of_two();
+                [width, lanes / width]
+            }
+            _ => [lanes, 1],
+        };
+        Self { facts, request, tiling, axes, id, extent, packet, streamed: Vec::new() }
+    }
+
+    pub fn is_quick(&self) -> bool {
+        self.request.effort == Effort::Quick
+    }
+
+    /// Cuts the kernel into regions and chooses a gang for each.
+    fn plan(mut self, mut func: Function) -> Result<Arrangement<'a>, LimitError> {
+        bind_ids(&mut func, self.tiling, self.id, self.axes);
+        let lanes = self.packet[0] * self.packet[1];
+        let frame = lower_addresses(&mut func, self.facts, lanes)?;
+        scalar::simplify(&mut func, self.facts);
+        scalar::canonicalize_loops(&mut func);
+        let flow = Flow::new(&func);
+        self.streamed =
+            streaming::streamed_buffers(&func, &flow, self.facts, self.request.cache_bytes);
+        let has_barrier = flow.insts(&func).any(|(_, _, op)| op == Op::Barrier);
+        let whole = has_barrier.then(|| self.whole_group(&func, &flow)).flatten();
+        let mut remarks = self.request.wants_remarks.then(Vec::new);
+        let (mut regions, mut schedule) = (vec![func], Schedule::single());
+        if has_barrier && whole.is_none() {
+            (regions, schedule) = split_barriers(regions.remove(0), lanes, remarks.as_mut());
+            for region in &mut regions {
+                scalar::make_reducible(region);
+                scalar::simplify(region, self.facts);
+                drop_idle_saves(region);
+                scalar::simplify(region, self.facts);
+            }
+        }
+        let keeps_state = regions.len() > 1;
+        let plan = |region: Function| {
+            (self.request.observe)("region", &region);
+            Plan::new(&self, region, keeps_state, whole)
+        };
+        let plans = regions.into_iter().map(plan).collect();
+        Ok(Arrangement { shared: self, frame, plans, schedule, remarks })
+    }
+
+    /// The gang that runs a small group in lock step, where barriers cost nothing.
+    fn whole_group(&self, func: &Function, flow: &Flow) -> Option<Gang> {
+        let [Some(width), Some(height), Some(1)] = self.extent else { return None };
+        let packets =
+            [width.div_ceil(self.packet[0].into()), height.div_ceil(self.packet[1].into())];
+        let count = packets[0] * packets[1];
+        let is_small = count <= self.request.packets.map_or(MAX_WHOLE_GROUP_PACKETS, u64::from)
+            && (count == 1 || count * flow.insts(func).count() as u64 <= MAX_WHOLE_GROUP_INSTS);
+        (is_small && self.packet != [1, 1] && !needs_scalar(func, flow))
+            .then(|| Gang { packet: self.packet, packets: packets.map(|count| count as u32) })
+    }
+}
