@@ -1,8 +1,8 @@
 // Math functions that are exact or round once: signs, rounding, comparing, and taking values apart.
 
 __for(T, FLOAT_TYPES)
-__for((NAME, OP), (fabs, fabs), (sqrt, fsqrt), (floor, ffloor), (ceil, fceil), (trunc, ftrunc), (rint, frint))
-__elementwise
+__for((NAME, OP), (fabs, fabs), (sqrt, fsqrt), (floor, ffloor), (ceil, fceil),
+      (trunc, ftrunc), (rint, frint)) __elementwise
 T NAME(T x) { return __ir_##OP(x); }
 
 __for(T, FLOAT_TYPES) __for(NAME, fma, mad) __elementwise
@@ -13,7 +13,7 @@ T copysign(T x, T y) { return as_##T((as_##U(x) & ~SIGN_BIT(U)) | SIGN_OF(U, y))
 
 // Adding one half itself would round the value just below one half up to 1.
 __for(T, FLOAT_TYPES) __elementwise
-T round(T x) { return __ir_ftrunc(x + copysign(BY_TYPE(T, 0x1.fffffep-2f, 0x1.fffffffffffffp-2), x)); }
+T round(T x) { return __ir_ftrunc(x + copysign(BELOW_ONE(T) * 0.5f, x)); }
 
 __for(T, FLOAT_TYPES) __for(NAME, fmin, fmax) __elementwise
 T NAME(T x, T y) {
@@ -53,14 +53,15 @@ __for((T, U), FLOAT_PAIRS) __elementwise
 T fract(T x, T *whole) {
     T integer = __ir_ffloor(x);
     *whole = integer;
-    T fraction = AT_MOST(x - integer, BY_TYPE(T, 0x1.fffffep-1f, 0x1.fffffffffffffp-1));
+    T fraction = AT_MOST(x - integer, BELOW_ONE(T));
     return (x == 0) | (ABS(x) == INFINITY) ? as_##T(SIGN_OF(U, x)) : fraction;
 }
 
+// Whether `a` is anything but positive and normal.
 __for((T, U), FLOAT_PAIRS)
-bool __is_positive_normal(T a) {
+bool __is_unusual(T a) {
     U lowest = as_##U(SMALLEST_NORMAL(T));
-    return as_##U(a) - lowest < as_##U((T)INFINITY) - lowest;
+    return as_##U(a) - lowest >= as_##U((T)INFINITY) - lowest;
 }
 
 __for((T, U), FLOAT_PAIRS) __elementwise
@@ -69,7 +70,7 @@ T frexp(T x, int *exponent) {
     T a = ABS(x);
     int power = (int)(as_##U(a) >> FRACTION_BITS(T)) - (EXPONENT_BIAS(T) - 1);
     T fraction = as_##T((as_##U(x) & ~exponent_mask) | as_##U((T)0.5f));
-    if (RARELY(!__is_positive_normal(a))) {
+    if (RARELY(__is_unusual(a))) {
         bool denormal = (a > 0) & (a < 1);
         U scaled = as_##U(x * 0x1p64f);
         power = denormal ? (int)((scaled & exponent_mask) >> FRACTION_BITS(T)) + power - 64 : 0;

@@ -18,7 +18,8 @@ __for((T, U), FLOAT_PAIRS)
 T __scale(T value, T shifted) {
     T result = as_##T(as_##U(value) + (as_##U(shifted) << FRACTION_BITS(T)));
     U reach = EXPONENT_BIAS(T) - 2;
-    if (RARELY(as_##U(shifted) - (as_##U(SHIFTER(T)) - reach) > 2 * reach)) result = __scale_far(value, shifted);
+    if (RARELY(as_##U(shifted) - (as_##U(SHIFTER(T)) - reach) > 2 * reach))
+        result = __scale_far(value, shifted);
     return result;
 }
 
@@ -98,7 +99,8 @@ T sinh(T x) {
     U n = as_##U(shifted) << FRACTION_BITS(T), one_half = as_##U((T)0.5f);
     T up = as_##T(one_half + n), down = as_##T(one_half - n);
     T result = (up - down) + FMA(up + down, sinh_r, (up - down) * cosh_r_less_1);
-    if (RARELY(a > BY_TYPE(T, 86, 706))) result = __scale_far(1 + (sinh_r + cosh_r_less_1), shifted - 1);
+    if (RARELY(a > BY_TYPE(T, 86, 706)))
+        result = __scale_far(1 + (sinh_r + cosh_r_less_1), shifted - 1);
     return FLIP(T, U, result, SIGN_OF(U, x));
 }
 

@@ -1,13 +1,14 @@
 // The functions on `half`. Most round the result for float, whose spare bits make that as good as
 // rounding once.
 
-__for(NAME, acos, acosh, acospi, asin, asinh, asinpi, atan, atanh, atanpi, cbrt, ceil, cos, cosh, cospi,
-      erf, erfc, exp, exp2, exp10, expm1, fabs, floor, lgamma, log, log2, log10, log1p, logb, rint, round,
-      rsqrt, sin, sinh, sinpi, sqrt, tan, tanh, tanpi, tgamma, trunc)
+__for(NAME, acos, acosh, acospi, asin, asinh, asinpi, atan, atanh, atanpi, cbrt, ceil, cos, cosh,
+      cospi, erf, erfc, exp, exp2, exp10, expm1, fabs, floor, lgamma, log, log2, log10, log1p, logb,
+      rint, round, rsqrt, sin, sinh, sinpi, sqrt, tan, tanh, tanpi, tgamma, trunc)
 __when(defined(cl_khr_fp16)) __elementwise
 half NAME(half x) { return (half)NAME((float)x); }
 
-__for(NAME, atan2, atan2pi, copysign, fdim, fmax, fmin, fmod, hypot, maxmag, minmag, pow, powr, remainder)
+__for(NAME, atan2, atan2pi, copysign, fdim, fmax, fmin, fmod, hypot, maxmag, minmag, pow, powr,
+      remainder)
 __when(defined(cl_khr_fp16)) __elementwise
 half NAME(half x, half y) { return (half)NAME((float)x, (float)y); }
 
@@ -32,7 +33,9 @@ half fract(half x, half *whole) {
 }
 
 __when(defined(cl_khr_fp16)) __elementwise
-half remquo(half x, half y, int *low_quotient) { return (half)remquo((float)x, (float)y, low_quotient); }
+half remquo(half x, half y, int *low_quotient) {
+    return (half)remquo((float)x, (float)y, low_quotient);
+}
 
 __when(defined(cl_khr_fp16)) __elementwise
 int ilogb(half x) { return ilogb((float)x); }

@@ -18,8 +18,8 @@ T asin##SUFFIX(T x) {
 __for((T, U), FLOAT_PAIRS) __for((SUFFIX, RADIAN, HALF_TURN), ANGLE_UNITS) __elementwise
 T acos##SUFFIX(T x) {
     T a = ABS(x), angle = FLIP(T, U, __folded_asin(a), SIGN_OF(U, x));
-    T start = x < 0 ? HALF_TURN(T) : 0;
-    return a > 0.5f ? FMA(angle, 2 * RADIAN(T), start) : FMA(angle, -RADIAN(T), 0.5f * HALF_TURN(T));
+    T outer = FMA(angle, 2 * RADIAN(T), x < 0 ? HALF_TURN(T) : 0);
+    return a > 0.5f ? outer : FMA(angle, -RADIAN(T), 0.5f * HALF_TURN(T));
 }
 
 __for((T, U), FLOAT_PAIRS) __for((SUFFIX, RADIAN, HALF_TURN), ANGLE_UNITS) __elementwise

@@ -4,7 +4,9 @@
 
 // The signed integer in the sign and exponent fields.
 float __top_field(uint bits) { return (int)bits >> 23; }
-double __top_field(ulong bits) { return as_double((bits >> 52) ^ as_ulong(0x1p52 + 2048)) - (0x1p52 + 2048); }
+double __top_field(ulong bits) {
+    return as_double((bits >> 52) ^ as_ulong(0x1p52 + 2048)) - (0x1p52 + 2048);
+}
 
 // m and e for a positive, normal `x`, with m from `lowest` to twice that.
 __for((T, U), FLOAT_PAIRS)
@@ -18,7 +20,7 @@ T __log_split_normal(T x, T lowest, T *e) {
 __for(T, FLOAT_TYPES)
 T __log_split(T x, T lowest, T *e) {
     T m = __log_split_normal(x, lowest, e);
-    if (RARELY(!__is_positive_normal(x))) {
+    if (RARELY(__is_unusual(x))) {
         T scaled_e, scaled_m = __log_split_normal(x * 0x1p64f, lowest, &scaled_e);
         T special = x < 0 ? NAN : x;
         special = x == 0 ? -INFINITY : special;

@@ -17,6 +17,7 @@
 #define FRACTION_BITS(T) (IS_DOUBLE(T) ? 52 : 23)
 #define EXPONENT_BIAS(T) (IS_DOUBLE(T) ? 1023 : 127)
 #define SMALLEST_NORMAL(T) BY_TYPE(T, 0x1p-126f, 0x1p-1022)
+#define BELOW_ONE(T) BY_TYPE(T, 0x1.fffffep-1f, 0x1.fffffffffffffp-1)
 // From here up, every value is an integer.
 #define FIRST_COARSE(T) BY_TYPE(T, 0x1p23f, 0x1p52)
 // Adding this rounds a value to an integer, and leaves that integer in the low bits of the sum,

@@ -56,7 +56,7 @@ T rsqrt(T x) {
     T z = as_##T(offset - (as_##U(x) >> 1));
     T d = FMA(-(x * z), z, (T)1);
     T root = FMA(z, d * __rsqrt_poly(d), z);
-    if (RARELY(!__is_positive_normal(x))) root = 1 / SQRT(x);
+    if (RARELY(__is_unusual(x))) root = 1 / SQRT(x);
     return root;
 }
 
@@ -84,7 +84,7 @@ T cbrt(T x) {
 __for(T, FLOAT_TYPES) __elementwise
 T hypot(T x, T y) {
     T sum = FMA(x, x, y * y), result = SQRT(sum);
-    if (RARELY(!__is_positive_normal(sum))) {
+    if (RARELY(__is_unusual(sum))) {
         T up = BY_TYPE(T, 0x1p90f, 0x1p600), scale = sum < 1 ? up : 1 / up;
         T a = x * scale, b = y * scale;
         result = SQRT(FMA(a, a, b * b)) * (sum < 1 ? 1 / up : up);

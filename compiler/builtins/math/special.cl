@@ -17,7 +17,8 @@ __for(T, FLOAT_TYPES) __elementwise
 T erfc(T x) {
     T a = AT_MOST(ABS(x), BY_TYPE(T, 10.25f, 27.5f));
     T inverse = 1 / (a + 3), square = a * a;
-    T tail = __erfc_poly(FMA(a + a, inverse, (T)-1)) * inverse * __exp_wide(-square, FMA(-a, a, square));
+    T gaussian = __exp_wide(-square, FMA(-a, a, square));
+    T tail = __erfc_poly(FMA(a + a, inverse, (T)-1)) * inverse * gaussian;
     tail = x < 0 ? 2 - tail : tail;
     return a < 0x1p-60f ? 1 : tail;
 }

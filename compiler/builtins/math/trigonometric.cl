@@ -41,14 +41,16 @@ T __reduce_huge_angle(T x, double steps_per_turn, double offset, U *k) {
 __for((T, U), FLOAT_PAIRS)
 T __reduce_angle(T x, T steps_per_turn, T offset, bool quick, U *k) {
     T per_radian = INVERSE_PI_##T * (steps_per_turn * 0.5f), back = -2 / steps_per_turn;
-    T shifted = offset == 0 ? FMA(x, per_radian, SHIFTER(T)) : FMA(x, per_radian, offset) + SHIFTER(T);
+    T shifted = offset == 0 ? FMA(x, per_radian, SHIFTER(T))
+                            : FMA(x, per_radian, offset) + SHIFTER(T);
     T steps = offset == 0 ? shifted - SHIFTER(T) : shifted - SHIFTER(T) - offset;
     T r = FMA(steps, back * PI_MIDDLE_##T, FMA(steps, back * PI_HIGH_##T, x));
     *k = as_##U(shifted);
     if (quick) return r;
 
     r = FMA(steps, back * PI_LOW_##T, r);
-    if (RARELY(ABS(x) > BY_TYPE(T, 0x1p17f, 0x1p40))) r = __reduce_huge_angle(x, (double)steps_per_turn, (double)offset, k);
+    if (RARELY(ABS(x) > BY_TYPE(T, 0x1p17f, 0x1p40)))
+        r = __reduce_huge_angle(x, (double)steps_per_turn, (double)offset, k);
     return r;
 }
 
@@ -85,7 +87,8 @@ T sincos(T x, T *cosine) {
 __for((T, U), FLOAT_PAIRS)
 T __tangent(T r, U k) {
     T square = r * r;
-    T above = FMA(r * square, __tan_numerator_poly(square), r), below = __tan_denominator_poly(square);
+    T above = FMA(r * square, __tan_numerator_poly(square), r);
+    T below = __tan_denominator_poly(square);
     bool odd = (k & 1) != 0;
     return (odd ? -below : above) / (odd ? above : below);
 }
