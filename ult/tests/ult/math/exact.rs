@@ -121,8 +121,13 @@ fn GivenAnyArgumentsWhenSplittingOrScalingByExponentsThenResultsAreCorrectlyRoun
     let rows: &[(&str, Reference)] = &[
         ("ldexp(x, n)", |x, y| ldexp(x, y as i32)),
         ("frexp(x, &q)", |x, _| ldexp(x, -1 - exponent(x))),
-        ("frexp(x, &q), q", |x, _| if is_finite_and_nonzero(x) { exponent(x) + 1 } else { 0 }.into()),
-        ("logb(x)", |x, _| if is_finite_and_nonzero(x) { exponent(x).into() } else { x.abs().ln() }),
+        ("frexp(x, &q), q", |x, _| {
+            if is_finite_and_nonzero(x) { exponent(x) + 1 } else { 0 }.into()
+        }),
+        (
+            "logb(x)",
+            |x, _| if is_finite_and_nonzero(x) { exponent(x).into() } else { x.abs().ln() },
+        ),
         ("ilogb(x) == (x == 0 ? FP_ILOGB0 : isfinite(x) ? (int)logb(x) : INT_MAX)", |_, _| 1.0),
     ];
     for real in Real::BOTH {

@@ -25,7 +25,12 @@ fn GivenAnyArgumentsWhenCallingHalfAndNativeFormsThenEdgesAreKeptAndErrorsAreSma
     let arguments = arguments(Real::Float, 110.0);
     for form in ["half", "native"] {
         for &(call, limit, reference) in rows {
-            assert_within(Real::Float, "", (&format!("{form}_{call}"), limit, reference), &arguments);
+            assert_within(
+                Real::Float,
+                "",
+                (&format!("{form}_{call}"), limit, reference),
+                &arguments,
+            );
         }
     }
 }
@@ -37,10 +42,14 @@ fn GivenAnglesOfManyTurnsWhenCallingQuickFormsThenAbsoluteErrorsAreSmall() {
     let arguments = seeded(Real::Float, 3000, |rng| [(rng.f64() - 0.5).powi(5) * 3.2e6, 0.0]);
     for (form, options) in [("native_", ""), ("half_", ""), ("", RELAXED)] {
         for (call, reference) in rows {
-            let results = evaluate(&build(Real::Float, options, &format!("{form}{call}")), &arguments);
+            let results =
+                evaluate(&build(Real::Float, options, &format!("{form}{call}")), &arguments);
             for (&[x, y], result) in arguments.iter().zip(results) {
                 let exact = reference(x, y);
-                assert!((result - exact).abs() < 3e-7 * (1.0 + exact * exact), "{form}{call} at {x}");
+                assert!(
+                    (result - exact).abs() < 3e-7 * (1.0 + exact * exact),
+                    "{form}{call} at {x}"
+                );
             }
         }
     }
@@ -63,7 +72,8 @@ fn GivenRelaxedMathWhenTakingPowersThenFloatMeetsRelaxedLimitsAndDoubleFullOnes(
 
 #[test]
 fn GivenRareAndCommonArgumentsSideBySideWhenRunningOnEachEngineThenBitsAgree() {
-    let calls = ["exp(x)", "log(x)", "cos(x)", "pow(x, y)", "fmod(x, y)", "tgamma(x)", "ldexp(x, n)"];
+    let calls =
+        ["exp(x)", "log(x)", "cos(x)", "pow(x, y)", "fmod(x, y)", "tgamma(x)", "ldexp(x, n)"];
     for real in Real::BOTH {
         let arguments = seeded(real, 203, |rng| [real.random(rng, 100.0), real.random(rng, 4.0)]);
         for call in calls {
