@@ -21,6 +21,7 @@ mod region;
 
 use gantry_ir::cfg::Cfg;
 use gantry_ir::{Block, Function, Op, Pos, Terminator, Type, Value};
+use rustc_hash::FxHashMap;
 
 use crate::launch::Scratch;
 use crate::vectorize::{Flow, Linear, Remark, group_shapes};
@@ -62,8 +63,10 @@ impl Schedule {
 struct Cut<'a> {
     func: &'a Function,
     flow: &'a Flow,
-    /// For each region, its first block, what it starts with, and its first scratch word.
-    starts: Vec<(Block, Crossing, u32)>,
+    /// For each region, its first block and what it starts with.
+    starts: Vec<(Block, Crossing)>,
+    /// The scratch word of each group-wide value that crosses a barrier.
+    words: FxHashMap<Value, u32>,
     divergent: bool,
     lanes: u32,
     /// How many 8-byte slots come before the 4-byte ones.
@@ -109,15 +112,16 @@ pub fn split_barriers(
             .unwrap_or(0)
     };
     let (wide_slots, narrow_slots) = (slots(true), slots(false) + u32::from(divergent));
-    let mut scratch_words = resumes.len() as u32 + 1;
-    let mut starts = vec![(Function::ENTRY, Crossing::default(), 0)];
-    for (&resume, crossing) in resumes.iter().zip(crossings) {
-        let first_word = scratch_words;
-        scratch_words += crossing.uniform.len() as u32;
-        starts.push((resume, crossing, first_word));
+    let mut starts = vec![(Function::ENTRY, Crossing::default())];
+    starts.extend(resumes.into_iter().zip(crossings));
+    let mut words = FxHashMap::default();
+    for &value in starts.iter().flat_map(|(_, crossing)| &crossing.uniform) {
+        let next = (starts.len() + words.len()) as u32;
+        words.entry(value).or_insert(next);
     }
+    let scratch_words = (starts.len() + words.len()) as u32;
     let saved_bytes = 8 * wide_slots + 4 * narrow_slots;
-    let cut = Cut { func, flow, starts, divergent, lanes, wide_slots, saved_bytes };
+    let cut = Cut { func, flow, starts, words, divergent, lanes, wide_slots, saved_bytes };
     let (functions, regions) =
         (0..cut.starts.len()).map(|index| region::build(&cut, index)).unzip();
     (functions, Schedule { regions, divergent, saved_bytes, scratch_words })

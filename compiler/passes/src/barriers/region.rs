@@ -25,7 +25,7 @@ struct Copier<'a> {
 }
 
 pub fn build(cut: &Cut, index: usize) -> (Function, Region) {
-    let (_, crossing, first_word) = &cut.starts[index];
+    let (_, crossing) = &cut.starts[index];
     let types = cut.func.params().iter().chain(&crossing.uniform).map(|&value| cut.func.ty(value));
     let mut func =
         Function::new(format!("{}.{index}", cut.func.name), &types.collect::<Vec<_>>(), Type::VOID);
@@ -62,7 +62,7 @@ pub fn build(cut: &Cut, index: usize) -> (Function, Region) {
     }
     copier.variables.finish(&mut func);
     let uniforms =
-        crossing.uniform.iter().map(|&value| cut.func.ty(value)).zip(*first_word..).collect();
+        crossing.uniform.iter().map(|&value| (cut.func.ty(value), cut.words[&value])).collect();
     (func, Region { uniforms, exits })
 }
 
@@ -97,7 +97,7 @@ impl Copier<'_> {
     }
 
     fn restore(&mut self) {
-        let (func, (start, crossing, _)) = (self.cut.func, &self.cut.starts[self.index]);
+        let (func, (start, crossing)) = (self.cut.func, &self.cut.starts[self.index]);
         if self.cut.divergent && self.index != 0 {
             let (mem, address) = self.state_slot();
             let state = self.b.load(Type::I32, mem, address);
@@ -175,16 +175,19 @@ impl Copier<'_> {
 
     /// Saves what region `next` starts with, and says that it is next.
     fn leave(&mut self, next: usize, is_one_of_several: bool) {
-        let (func, (_, crossing, first_word)) = (self.cut.func, &self.cut.starts[next]);
+        let (func, (_, crossing)) = (self.cut.func, &self.cut.starts[next]);
         for &(value, number) in &crossing.varying {
             let (current, (mem, address)) =
                 (self.get(value), self.slot(is_wide(func, value), number));
             let word = to_word(&mut self.b, current);
             self.b.store(mem, address, word);
         }
-        for (&value, word) in crossing.uniform.iter().zip(*first_word..) {
+        for &value in &crossing.uniform {
             let current = self.get(value);
-            Scratch::store(&mut self.b, word, current);
+            // A parameter is what the region started with, which the word still holds.
+            if !self.b.func.params().contains(&current) {
+                Scratch::store(&mut self.b, self.cut.words[&value], current);
+            }
         }
         let number = self.b.int(Type::I32, next as i64);
         if self.cut.divergent {

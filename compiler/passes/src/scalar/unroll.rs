@@ -124,8 +124,10 @@ impl Survey<'_> {
             let shapes_indices = total <= budget.around_barriers && self.has_power_of_two_counter();
             trips == 1 || shapes_indices || self.indexes_private_array(aliasing)
         } else {
-            let is_welcome = trips == 1 || is_small || (is_asked && total <= budget.hinted);
-            (is_welcome && graph.is_innermost(id)) || self.indexes_private_array(aliasing)
+            let is_welcome = is_small || (is_asked && total <= budget.hinted);
+            trips == 1
+                || (is_welcome && graph.is_innermost(id))
+                || self.indexes_private_array(aliasing)
         };
         if pays {
             budget.total -= total;

@@ -28,6 +28,8 @@ const REQUIRED_GAIN: f32 = 1.03;
 
 /// The most lanes in a gang.
 const MAX_LANES: u64 = 256;
+/// What a branch on data costs scalar code on average.
+const MISPREDICTION_CYCLES: f32 = 2.5;
 const MAX_IRREGULAR_SHARE: f32 = 0.15;
 
 /// The threads that share the gangs of `slices` grids between them.
@@ -101,10 +103,7 @@ pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
         Some(packets) => gang.packet_count() <= packets.into(),
         None => gang.packet_count() == 1 || gang.packet_count() * size <= MAX_GANG_INSTS,
     };
-    // In a gang that is the whole grid, ids are constants, and so are their quotients.
-    let divides =
-        flow.insts(func).any(|(_, value, op)| is_division(op) && !flow.origin(value).execution);
-    let whole = whole_grid(limits).filter(|_| divides);
+    let whole = whole_grid(limits).filter(|_| has_computed_gather(func, flow, limits));
     let mut candidates: Vec<Gang> = candidates(limits).chain(whole).filter(allowed).collect();
     if limits.forced.is_some() {
         let most = candidates.iter().map(|gang| gang.packet_count()).max();
@@ -135,8 +134,17 @@ pub fn needs_scalar(func: &Function, flow: &Flow) -> bool {
     })
 }
 
-fn is_division(op: Op) -> bool {
-    matches!(op, Op::Binary(Binary::DivS | Binary::DivU | Binary::RemS | Binary::RemU))
+/// Whether an address varies though it follows from ids alone, as with `lid / 18` or
+/// `max(lid - 1, 0)`. In a gang that is the whole grid, such values are constants.
+fn has_computed_gather(func: &Function, flow: &Flow, limits: Limits) -> bool {
+    let code = Analysed::new(func, flow, Gang::single(limits.packet), limits.grid, limits.assume);
+    let mut addresses = flow
+        .insts(func)
+        .filter(|(_, _, op)| op.mem().is_some())
+        .map(|(_, access, _)| func[access].args[0]);
+    addresses.any(|address| {
+        !flow.origin(address).execution && code.shapes.of(func, address).is_varying()
+    })
 }
 
 fn whole_grid(limits: Limits) -> Option<Gang> {
@@ -221,10 +229,12 @@ impl Model<'_> {
     fn cycles_per_item(&self) -> f32 {
         let Analysed { func, flow, gang, shapes } = self.code;
         let mut scopes = FxHashMap::<Option<Loop>, Work>::default();
+        let shares = self.block_shares();
         let mut ready = SecondaryMap::<Value, f32>::with_capacity(func.insts.len());
         for &block in flow.order.iter().filter(|&&block| !func[block].cold) {
             let scope = flow.loops.innermost(block);
             let work = scopes.entry(scope).or_default();
+            let share = shares[block];
             for &value in &func[block].insts {
                 let (cycles, latency) = self.instruction(block, value);
                 let copies = self.copies(value);
@@ -237,12 +247,13 @@ impl Model<'_> {
                     .filter(is_local)
                     .map(|&arg| ready[arg])
                     .fold(0.0, f32::max);
-                ready[value] = start + latency;
-                work.cycles += cycles * copies;
+                ready[value] = start + latency * share;
+                work.cycles += cycles * copies * share;
                 work.insts += copies;
                 work.latency = work.latency.max(ready[value]);
             }
-            work.cycles += 0.5;
+            work.cycles +=
+                share * if self.is_unforeseeable(block) { MISPREDICTION_CYCLES } else { 0.5 };
             if shapes.is_divergent_branch(block) {
                 work.cycles += 1.0 + 0.6 * gang.packet_count() as f32;
                 work.latency += 4.0;
@@ -259,7 +270,7 @@ impl Model<'_> {
             let busy = (work.cycles + spill_cycles).hypot(work.latency * overlap);
             let once = busy * if out_of_masks { 1.5 } else { 1.0 };
             // A divergent loop runs until the gang's slowest lane is done.
-            let idle = 1.0 + 0.02 * (gang.lanes() as f32).log2().powi(2);
+            let idle = 1.0 + 0.025 * (gang.lanes() as f32).log2().powi(2);
             let trips = |id| LOOP_TRIPS * if shapes.is_divergent_loop(id) { idle } else { 1.0 };
             once * enclosing().take(4).map(trips).product::<f32>()
         };
@@ -282,6 +293,32 @@ impl Model<'_> {
             (1.0 - (overhang + edges) as f32 / extent as f32).max(0.0)
         };
         1.0 - regular(0) * regular(1)
+    }
+
+    /// Whether scalar code ends the block with a branch on data.
+    fn is_unforeseeable(&self, block: Block) -> bool {
+        let condition = self.code.func[block].term.operand();
+        self.code.gang == Gang::SCALAR
+            && condition.is_some_and(|condition| {
+                let origin = self.code.flow.origin(condition);
+                origin.memory && origin.position.contains(&true)
+            })
+    }
+
+    /// How often each block runs for one trip of its loop. A gang runs both sides of a branch on
+    /// data, and scalar code only one.
+    fn block_shares(&self) -> SecondaryMap<Block, f32> {
+        let Analysed { func, flow, .. } = self.code;
+        let mut shares = SecondaryMap::with_default(1.0);
+        for &block in &flow.order[1..] {
+            let source = flow.dominators.parent(block).expect("only the entry has no dominator");
+            let stays = |next| flow.loops_left(source, next).next().is_none();
+            let is_side = flow.cfg.predecessors(block).len() == 1
+                && func[source].term.successors().all(stays);
+            shares[block] =
+                shares[source] * if is_side && self.is_unforeseeable(source) { 0.5 } else { 1.0 };
+        }
+        shares
     }
 
     fn is_strided(&self) -> bool {
@@ -398,7 +435,8 @@ impl Model<'_> {
         let size = func.ty(func.moved(access)).bytes();
         let direct = size.div_ceil(4) as f32 * if is_store { 1.0 } else { 0.5 };
         let per_lane = if is_store { 2.0 } else { 0.8 / self.loads[inst.args[0]].min(3) as f32 };
-        let scattered = 2.0 + gang.packet_lanes() as f32 * per_lane;
+        let scattered =
+            2.0 + gang.packet_lanes() as f32 * per_lane * if size < 4 { 1.3 } else { 1.0 };
         let shape = shapes.at(func, flow, inst.args[0], block);
         let Some(offsets) = shape.likely() else { return scattered };
         let test = if shape.is_varying() { 1.5 } else { 0.0 };
@@ -419,7 +457,7 @@ impl Model<'_> {
 /// The cycles that one register's worth of arithmetic occupies, and its latency.
 fn arithmetic(inst: &Inst) -> (f32, f32) {
     match inst.op {
-        op if is_division(op) => (4.0, 16.0),
+        Op::Binary(Binary::DivS | Binary::DivU | Binary::RemS | Binary::RemU) => (4.0, 16.0),
         Op::Binary(Binary::FDiv) | Op::Unary(Unary::FSqrt) => (3.5, 12.0),
         Op::Binary(Binary::MulHiS | Binary::MulHiU) => (1.5, 8.0),
         Op::Fma => (0.5, 4.0),
