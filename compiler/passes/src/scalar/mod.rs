@@ -1,5 +1,5 @@
-//! The classical optimiser. It runs on item code, and again on packet code and legal code, so its
-//! passes take any number of lanes and respect masks.
+//! The classical optimiser. It runs on item code, and again on packet code, so its passes
+//! take any number of lanes and respect masks.
 //!
 //! No pass changes a result, but for the payload of a NaN: every variant of a kernel must give the
 //! same bits. Each pass takes near-linear time, and repeats a bounded number of times.
@@ -28,6 +28,7 @@ mod rotate;
 mod selects;
 mod sink;
 mod slots;
+mod tails;
 mod trip_count;
 mod unroll;
 mod unroll_partly;
@@ -68,17 +69,15 @@ pub fn simplify(func: &mut Function, facts: &Facts) {
     Optimizer::new(func, facts, Stage::Item).simplify();
 }
 
-/// As [`simplify`], but brings in no operation or type that a target may lack.
-pub fn simplify_legal(func: &mut Function, facts: &Facts) {
-    Optimizer::new(func, facts, Stage::Legal).simplify();
-}
-
 /// Prepares item code without calls for the vectoriser.
 pub fn optimize_item(func: &mut Function, facts: &Facts, effort: Effort) {
     let mut optimizer = Optimizer::new(func, facts, Stage::Item);
     optimizer.expose_values(effort);
-    if optimizer.promote_slots(Indexing::Select) | optimizer.convert_branches() {
+    if optimizer.promote_slots(Indexing::Select) | optimizer.merge_final_stores() {
         optimizer.fold();
+        if optimizer.convert_branches() {
+            optimizer.fold();
+        }
     }
     let (aliasing, mut changed) = optimizer.forward_memory();
     changed |= combine::combine_accesses(optimizer.func, &optimizer.cfg, &aliasing);
@@ -195,6 +194,11 @@ impl<'a> Optimizer<'a> {
 
     fn promote_slots(&mut self, indexing: Indexing) -> bool {
         slots::promote_slots(self.func, &self.cfg, indexing)
+    }
+
+    fn merge_final_stores(&mut self) -> bool {
+        let changed = tails::merge_final_stores(self.func, &self.cfg);
+        self.refresh_if(changed)
     }
 
     fn convert_branches(&mut self) -> bool {

@@ -123,7 +123,7 @@ impl Folder<'_> {
             return None;
         }
         match self.func[inst.args[0]].op {
-            Op::ArgBlock if !ty.is_packet() && self.may_invent() => {
+            Op::ArgBlock if !ty.is_packet() => {
                 let kind = argument_at(self.facts, offset)?.kind;
                 (kind != ArgKind::Local).then(|| self.make(Op::Arg(offset), ty, &[]))
             }
@@ -141,7 +141,7 @@ impl Folder<'_> {
         }
         let mut addresses = global.relocations.iter();
         if let Some(address) = addresses.find(|it| it.offset < end && offset < it.offset + 8) {
-            return (address.offset == offset && ty == Type::PTR && self.may_invent()).then(|| {
+            return (address.offset == offset && ty == Type::PTR).then(|| {
                 let base = self.make(Op::GlobalAddr(address.target), ty, &[]);
                 let bytes = self.like(base, address.addend as u64);
                 self.make(Op::PtrAdd, ty, &[base, bytes])

@@ -94,7 +94,7 @@ impl Folder<'_> {
 
     fn rewrite_mul(&mut self, x: Value, y: Value, flags: Flags) -> Option<Value> {
         for (x, y) in [(x, y), (y, x)] {
-            if let Some((condition, 1, 0)) = self.as_choice(y).filter(|_| self.may_invent()) {
+            if let Some((condition, 1, 0)) = self.as_choice(y) {
                 let zero = self.like(x, 0);
                 return Some(self.select(condition, x, zero));
             }
@@ -106,7 +106,7 @@ impl Folder<'_> {
         if factor == 1 {
             return Some(x);
         }
-        if factor.is_power_of_two() && self.may_invent() {
+        if factor.is_power_of_two() {
             let count = self.like(x, factor.trailing_zeros().into());
             let flags = if self.known(y).is_natural() { flags } else { Flags::empty() };
             return Some(self.flagged(Binary::Shl, x, count, flags));

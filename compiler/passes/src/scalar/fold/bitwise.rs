@@ -22,13 +22,13 @@ impl Folder<'_> {
         if let Some(value) = self.absorb(op, x, y).or_else(|| self.absorb(op, y, x)) {
             return Some(value);
         }
+        if let Some(value) = self.move_guard_out(op, x, y) {
+            return Some(value);
+        }
         if op != Binary::And
             && let Some(value) = self.join_parts(op, x, y).or_else(|| self.constant_rotation(x, y))
         {
             return Some(value);
-        }
-        if !self.may_invent() {
-            return None;
         }
         self.bitwise_on_conditions(op, x, y).or_else(|| self.bitwise_on_conditions(op, y, x))
     }
@@ -52,7 +52,7 @@ impl Folder<'_> {
                 let flags = Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP;
                 Some(self.flagged(Binary::Add, x, y, flags))
             }
-            Binary::Xor if ty.is_bool() && self.is_used_once(x) && self.may_invent() => {
+            Binary::Xor if ty.is_bool() && self.is_used_once(x) => {
                 let (op, a, b) = self.inverse_compare(x)?;
                 Some(self.compare(op, a, b))
             }
@@ -154,7 +154,7 @@ impl Folder<'_> {
             let width = u64::from(self.ty(x).bits());
             (a == b && (1..width).contains(&left) && right == width - left).then_some((a, left))
         })?;
-        self.may_invent().then(|| self.binary_imm(Binary::Rotl, source, count))
+        Some(self.binary_imm(Binary::Rotl, source, count))
     }
 
     /// A value that is no harder to compute than `value` and agrees with it in `bits`.
@@ -185,13 +185,12 @@ impl Folder<'_> {
     ) -> Option<Value> {
         let ty = self.ty(x);
         let top = u64::from(ty.bits() - 1);
-        if op == Binary::ShrS && self.known(x).is_natural() && self.may_invent() {
+        if op == Binary::ShrS && self.known(x).is_natural() {
             return Some(self.binary(Binary::ShrU, x, y));
         }
         let Some(count) = self.func.as_const(y) else {
-            // The legaliser masks counts for the targets that need it.
             let needed = self.demand(y, top);
-            return (needed != y && self.may_invent()).then(|| self.binary(op, x, needed));
+            return (needed != y).then(|| self.binary(op, x, needed));
         };
         if count == 0 {
             return Some(x);
@@ -244,13 +243,11 @@ impl Folder<'_> {
             let survivors = ty.ones() >> left;
             if left == count || self.known(a).bits & !survivors == 0 {
                 let kept = self.binary_imm(Binary::And, a, survivors);
-                let op = if left > count && self.may_invent() { Binary::Shl } else { Binary::ShrU };
-                if op == Binary::Shl || left <= count {
-                    return Some(self.binary_imm(op, kept, left.abs_diff(count)));
-                }
+                let op = if left > count { Binary::Shl } else { Binary::ShrU };
+                return Some(self.binary_imm(op, kept, left.abs_diff(count)));
             }
         }
-        let narrow = self.as_cast(Cast::Zext, x).filter(|_| self.may_invent())?;
+        let narrow = self.as_cast(Cast::Zext, x)?;
         (self.ty(narrow).scalar == Scalar::I32 && count < 32).then(|| {
             let shifted = self.binary_imm(Binary::ShrU, narrow, count);
             self.cast(Cast::Zext, ty, shifted)

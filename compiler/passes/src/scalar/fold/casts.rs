@@ -12,7 +12,6 @@ impl Folder<'_> {
     pub(super) fn rewrite_cast(&mut self, op: Cast, ty: Type, x: Value) -> Option<Value> {
         match op {
             Cast::Bitcast => self.as_cast(Cast::Bitcast, x),
-            _ if !self.may_invent() => None,
             Cast::Sext | Cast::Zext => self.rewrite_extension(op, ty, x),
             Cast::Trunc => self.rewrite_truncation(ty, x),
             Cast::SToF | Cast::UToF => self.cheaper_to_float(op, ty, x),

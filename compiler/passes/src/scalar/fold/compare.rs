@@ -24,9 +24,6 @@ impl Folder<'_> {
         {
             return Some(self.compare(op, x, y));
         }
-        if !self.may_invent() {
-            return None;
-        }
         self.make_strict(op, x, y).or_else(|| self.narrow_compare(op, x, y))
     }
 

@@ -7,9 +7,6 @@ use super::{Folder, Stage};
 
 impl Folder<'_> {
     pub(super) fn rewrite_division(&mut self, op: Binary, x: Value, y: Value) -> Option<Value> {
-        if !self.may_invent() {
-            return None;
-        }
         let ty = self.ty(x);
         let (dividend, divisor) = (self.known(x), self.known(y));
         let signed = matches!(op, Binary::DivS | Binary::RemS);

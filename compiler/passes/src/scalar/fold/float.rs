@@ -126,7 +126,7 @@ impl Folder<'_> {
         x: Value,
         y: Value,
     ) -> Option<Value> {
-        if self.ty(x).scalar != Scalar::F64 || !self.may_invent() {
+        if self.ty(x).scalar != Scalar::F64 {
             return None;
         }
         self.as_widened(x).or(self.as_widened(y))?;

@@ -48,8 +48,6 @@ pub enum Stage {
     /// Divisions stay as they are, for shape analysis to see.
     Item,
     Packets,
-    /// No rule brings in an operation or a type that the target may lack.
-    Legal,
 }
 
 /// Simplifies every reachable instruction. Tells whether it removed an edge, and gives what is
@@ -172,7 +170,11 @@ impl Folder<'_> {
     /// What stands for an operand at this point.
     fn current(&mut self, value: Value) -> Value {
         let value = self.replaced.resolve(value);
-        self.pinned(value)
+        let holds = |guard: Value| self.known(self.func[guard].args[0]).max < 0;
+        match self.as_guarded(value) {
+            Some((lanes, guard)) if holds(guard) => lanes,
+            _ => self.pinned(value),
+        }
     }
 
     /// The constant that `value` is known to be here, or else `value`.
@@ -391,11 +393,6 @@ impl Folder<'_> {
     /// Whether rewriting the only user of `value` would free it.
     fn is_used_once(&self, value: Value) -> bool {
         self.uses[value] <= 1
-    }
-
-    /// Whether rules may bring in operations and types that the code does not already have.
-    fn may_invent(&self) -> bool {
-        self.stage != Stage::Legal
     }
 
     /// The operands of `value`, if it is an `op`.

@@ -1,6 +1,6 @@
 //! Rules for splats, shuffles and the other operations that cross lanes.
 
-use gantry_ir::{Flags, Op, Type, Value};
+use gantry_ir::{Binary, Flags, Op, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Expr, Folder};
@@ -28,11 +28,29 @@ impl Folder<'_> {
 
     /// Computes once what is the same in every lane.
     pub(super) fn on_splats(&mut self, expr: Expr, flags: Flags) -> Option<Value> {
-        let is_packet = expr.ty.is_packet() && self.may_invent();
-        (is_packet && expr.operands().iter().all(|&arg| self.is_uniform(arg))).then(|| {
+        (expr.ty.is_packet() && expr.operands().iter().all(|&arg| self.is_uniform(arg))).then(|| {
             let scalar = self.one_lane(expr, flags, 0);
             self.make(Op::Splat, expr.ty, &[scalar])
         })
+    }
+
+    /// `mask` as some lanes and a *guard*: a splat condition that is anded with them.
+    pub(super) fn as_guarded(&self, mask: Value) -> Option<(Value, Value)> {
+        let (x, y) = self.as_binary(Binary::And, mask).filter(|_| self.ty(mask).is_bool())?;
+        [(x, y), (y, x)].into_iter().find(|&(_, guard)| self.func[guard].op == Op::Splat)
+    }
+
+    /// Applies a guard last, so that it reaches the test of a branch and becomes scalar there.
+    pub(super) fn move_guard_out(&mut self, op: Binary, x: Value, y: Value) -> Option<Value> {
+        let is_movable = |guarded, other| self.is_used_once(guarded) && !self.is_uniform(other);
+        let (x, y, guard) = match (op, self.as_guarded(x), self.as_guarded(y)) {
+            (_, Some((x, guard)), Some((y, other))) if guard == other => (x, y, guard),
+            (Binary::And, Some((lanes, guard)), None) if is_movable(x, y) => (lanes, y, guard),
+            (Binary::And, None, Some((lanes, guard))) if is_movable(y, x) => (x, lanes, guard),
+            _ => return None,
+        };
+        let lanes = self.binary(op, x, y);
+        Some(self.binary(Binary::And, lanes, guard))
     }
 
     pub(super) fn rewrite_lanes(&mut self, expr: Expr) -> Option<Value> {
@@ -42,7 +60,7 @@ impl Folder<'_> {
             Op::Extract(lane) => self.rewrite_extract(x, lane.into()),
             Op::AnyLane | Op::MaskBits => self.rewrite_summary(op, ty, x),
             Op::Permute if self.is_uniform(x) && self.ty(x) == ty => Some(x),
-            Op::Permute if self.may_invent() => {
+            Op::Permute => {
                 let count = u64::from(self.ty(x).lanes);
                 let lanes =
                     (0..ty.lanes.into()).map(|lane| Some(self.constant_lane(y, lane)? % count));
@@ -67,7 +85,6 @@ impl Folder<'_> {
         let is_free = |&arg: &Value| self.is_uniform(arg) || self.is_constant(arg);
         match expr.op {
             Op::Splat => Some(expr.args[0]),
-            _ if !self.may_invent() => None,
             Op::Shuffle(_) => {
                 self.shuffled_lane(expr, lane).map(|(source, lane)| self.extract(source, lane))
             }
@@ -84,6 +101,10 @@ impl Folder<'_> {
         if self.is_constant(mask) {
             let bits = (0..lanes).map(|lane| self.constant_lane(mask, lane).unwrap_or(0) << lane);
             return Some(self.func.constant(ty, summary(bits.sum())));
+        }
+        if let Some((lanes, guard)) = self.as_guarded(mask).filter(|_| op == Op::AnyLane) {
+            let (any, guard) = (self.make(op, ty, &[lanes]), self.extract(guard, 0));
+            return Some(self.binary(Binary::And, any, guard));
         }
         let [condition] = self.args_of(Op::Splat, mask)?;
         let [all, none] =
@@ -119,7 +140,7 @@ impl Folder<'_> {
         if let Some(value) = trivial.or_else(|| self.trivial_shuffle(shuffle.ty, &composed)) {
             return Some(value);
         }
-        if composed == direct || !self.may_invent() {
+        if composed == direct {
             return None;
         }
 

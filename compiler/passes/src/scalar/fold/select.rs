@@ -25,9 +25,6 @@ impl Folder<'_> {
         if self.ty(yes).is_bool() {
             return self.select_conditions(c, yes, no);
         }
-        if !self.may_invent() {
-            return None;
-        }
         self.select_as_extension(c, yes, no)
             .or_else(|| self.select_as_extreme(c, yes, no))
             .or_else(|| self.select_as_magnitude(c, yes, no))
@@ -142,7 +139,7 @@ impl Folder<'_> {
             _ => return None,
         };
         let choice = expr.args[index];
-        let (condition, yes, no) = self.as_choice(choice).filter(|_| self.may_invent())?;
+        let (condition, yes, no) = self.as_choice(choice)?;
         let [yes, no] = [yes, no].map(|bits| {
             let mut arm = expr;
             arm.args[index] = self.like(choice, bits);

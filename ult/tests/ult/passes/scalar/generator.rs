@@ -138,8 +138,20 @@ impl Generator<'_> {
         let [yes, no, join] = [(); 3].map(|()| self.b.func.add_block());
         self.b.func[yes].cold = self.random.u8(..8) == 0;
         self.b.branch(condition, yes, no);
-        self.region(yes, join, depth);
-        self.region(no, join, depth);
+        let (final_stores, ty) = (self.random.i32(..).rem_euclid(6) - 3, self.pick(&INTEGERS));
+        for side in [yes, no] {
+            let end = self.b.func.add_block();
+            self.region(side, end, depth);
+            self.b.block = end;
+            for index in 0..final_stores {
+                let (value, bytes) = (self.constant(ty), self.read(self.variables[1]));
+                let bytes = self.b.binary_imm(Binary::And, bytes, 8);
+                let address = self.b.ptr_add(self.buffer, bytes);
+                let mem = Mem { aligned: false, ..Mem::new(Space::Global) };
+                self.b.store(mem.at(SCRATCH + 2 * index), address, value);
+            }
+            self.b.jump(join);
+        }
         self.b.block = join;
     }
 
