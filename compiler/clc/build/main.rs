@@ -16,7 +16,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use gantry_cpp::{Config, Kind, Preprocessor, Token, Version, print_lines, spell};
+use gantry_cpp::{Config, Kind, Loc, Preprocessor, Token, Version, print_lines, spell};
 
 use self::generic::Generic;
 use self::heading::Heading;
@@ -76,7 +76,7 @@ fn files_under(folder: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 impl Indexer {
-    fn line_of(&self, loc: gantry_cpp::Loc) -> u32 {
+    fn line_of(&self, loc: Loc) -> u32 {
         let sources = &self.preprocessor.sources;
         sources.position(sources.root(loc)).map_or(0, |position| position.line)
     }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::Unit;
 use crate::check::Dialect;
 use crate::library::{Instance, Library};
-use crate::lower::{self, Positions, Settings};
+use crate::lower::{self, MOST_INSTRUCTIONS, Positions, Settings};
 use crate::tree::Program;
 
 /// Whose numbers a function or a global has.
@@ -47,11 +47,12 @@ struct Assembler<'a> {
     module: Module,
 }
 
-/// Fails, with a log, only if the library has an error.
+/// Fails, with a log, if there is too much code or the library has an error.
 pub fn program(program: &Program, unit: &Unit, config: &Config) -> Result<Module, String> {
     let relaxed_math = Dialect::of_program(config).relaxed_math;
     Library::borrow(relaxed_math, |library| {
-        let settings = Settings { positions: Some(Positions::new(&unit.sources)), relaxed_math };
+        let settings =
+            Settings { positions: Some(Positions::new(&unit.sources)), relaxed_math, spent: 0 };
         let mut assembler = Assembler::new(program, library, settings);
         if !config.whole_program {
             assembler.add_exports();
@@ -106,7 +107,7 @@ impl<'a> Assembler<'a> {
         let mut entries = Vec::new();
         for (id, source) in &self.program.functions {
             if let (Some(kernel), Some(_)) = (&source.kernel, &source.body) {
-                let mut entry = lower::kernel_entry(self.program, id, &mut self.settings);
+                let mut entry = self.lower(id, lower::kernel_entry)?;
                 self.renumber(&mut entry, Origin::Program);
                 entries.push((source, kernel, entry));
             }
@@ -129,10 +130,26 @@ impl<'a> Assembler<'a> {
         Ok(())
     }
 
+    fn lower(
+        &mut self,
+        id: FuncId,
+        how: fn(&Program, FuncId, &mut Settings<'_>) -> Function,
+    ) -> Result<Function, String> {
+        let function = how(self.program, id, &mut self.settings);
+        self.settings.spent += function.insts.len();
+        if self.settings.spent > MOST_INSTRUCTIONS {
+            let name = &self.program.functions[id].name;
+            return Err(format!(
+                "error: '{name}' takes the program past {MOST_INSTRUCTIONS} instructions\n"
+            ));
+        }
+        Ok(function)
+    }
+
     fn add_reached_functions(&mut self) -> Result<(), String> {
         while let Some(&(origin, id)) = self.functions.order.get(self.module.functions.len()) {
             let mut function = match origin {
-                Origin::Program => lower::function(self.program, id, &mut self.settings),
+                Origin::Program => self.lower(id, lower::function)?,
                 Origin::Library => self.library.function(id)?.clone(),
             };
             self.renumber(&mut function, origin);

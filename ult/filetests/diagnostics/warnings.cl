@@ -3,6 +3,7 @@
 #define SIZE 2                        // warning: 'SIZE' macro redefined
 #define M_PI 3
 #warning take care                    // warning: #warning take care
+#pragma OPENCL EXTENSION cl_unheard_of : enable  // warning: no extension 'cl_unheard_of'
 int silent(void) {}                   // warning: does not return a value
 
 kernel void k(global int *out, global const int *in) {

@@ -73,8 +73,8 @@ impl Lowerer<'_, '_> {
                 self.address(last)
             }
             ExprKind::Conditional(condition, yes, no) => {
-                let result = self.temporary(ty);
-                self.either(condition, [yes, no], |this, arm| {
+                let (result, blocks) = (self.temporary(ty), self.fork(condition));
+                self.either(blocks, [yes, no], |this, arm| {
                     this.store_expression(result, arm);
                     Lanes::new()
                 });

@@ -201,23 +201,28 @@ impl Lowerer<'_, '_> {
             match self.func.as_const(holds) {
                 Some(bits) => return self.value(arms[usize::from(bits == 0)]),
                 None if are_cheap => Lanes::from_elem(holds, ty.lanes().into()),
-                None => return self.either(condition, arms, Self::value),
+                None => {
+                    let blocks = [self.func.add_block(), self.func.add_block()];
+                    self.branch_on(holds, blocks);
+                    return self.either(blocks, arms, Self::value);
+                }
             }
         } else {
-            return self.either(condition, arms, Self::value);
+            let blocks = self.fork(condition);
+            return self.either(blocks, arms, Self::value);
         };
         let [yes, no] = arms.map(|arm| self.value(arm));
         (0..yes.len()).map(|lane| self.select(conditions[lane], yes[lane], no[lane])).collect()
     }
 
-    /// Branches to one of two expressions, and joins what `lower` makes of them.
+    /// Joins what `lower` makes of two expressions, each in a block of its own.
     pub(super) fn either(
         &mut self,
-        condition: ExprId,
+        blocks: [Block; 2],
         arms: [ExprId; 2],
         mut lower: impl FnMut(&mut Self, ExprId) -> Lanes,
     ) -> Lanes {
-        let (blocks, join) = (self.fork(condition), self.func.add_block());
+        let join = self.func.add_block();
         let mut lanes = Lanes::new();
         for (block, arm) in blocks.into_iter().zip(arms) {
             self.block = block;

@@ -35,12 +35,18 @@ type Lanes = Args;
 pub struct Positions<'a> {
     sources: &'a Sources,
     pub files: Vec<Symbol>,
+    numbers: FxHashMap<Symbol, usize>,
     last: (Loc, Pos),
 }
 
 impl<'a> Positions<'a> {
     pub fn new(sources: &'a Sources) -> Self {
-        Self { sources, files: Vec::new(), last: (Loc::default(), Pos::NONE) }
+        Self {
+            sources,
+            files: Vec::new(),
+            numbers: FxHashMap::default(),
+            last: (Loc::default(), Pos::NONE),
+        }
     }
 
     fn of(&mut self, loc: Loc) -> Pos {
@@ -48,11 +54,10 @@ impl<'a> Positions<'a> {
         if root != self.last.0
             && let Some(position) = self.sources.position(root)
         {
-            let file =
-                self.files.iter().rposition(|&file| file == position.file).unwrap_or_else(|| {
-                    self.files.push(position.file);
-                    self.files.len() - 1
-                });
+            let file = *self.numbers.entry(position.file).or_insert_with(|| {
+                self.files.push(position.file);
+                self.files.len() - 1
+            });
             let narrow = |number: usize| u16::try_from(number).unwrap_or(u16::MAX);
             self.last = (
                 root,
@@ -72,12 +77,19 @@ impl<'a> Positions<'a> {
 pub struct Settings<'a> {
     pub positions: Option<Positions<'a>>,
     pub relaxed_math: bool,
+    /// The instructions in the functions lowered so far.
+    pub spent: usize,
 }
+
+/// The most instructions in a program's own functions, before inlining.
+pub const MOST_INSTRUCTIONS: usize = 1 << 22;
 
 struct Lowerer<'a, 's> {
     program: &'a Program,
     positions: Option<&'a mut Positions<'s>>,
     float_flags: Flags,
+    /// Past this many instructions the function is useless, and no more are added.
+    room: usize,
     func: ir::Function,
     block: Block,
     pos: Pos,
@@ -132,6 +144,7 @@ impl<'a, 's> Lowerer<'a, 's> {
             program,
             positions: None,
             float_flags: Flags::empty(),
+            room: MOST_INSTRUCTIONS,
             func,
             block: ir::Function::ENTRY,
             pos: Pos::NONE,
@@ -148,7 +161,13 @@ impl<'a, 's> Lowerer<'a, 's> {
 
     fn for_body(program: &'a Program, func: ir::Function, settings: &'a mut Settings<'s>) -> Self {
         let float_flags = if settings.relaxed_math { Flags::RELAXED } else { Flags::empty() };
-        Self { positions: settings.positions.as_mut(), float_flags, ..Self::new(program, func) }
+        let room = MOST_INSTRUCTIONS.saturating_sub(settings.spent);
+        Self {
+            positions: settings.positions.as_mut(),
+            float_flags,
+            room,
+            ..Self::new(program, func)
+        }
     }
 
     fn finish(mut self, body: StmtId) -> ir::Function {
@@ -205,6 +224,9 @@ impl<'a, 's> Lowerer<'a, 's> {
             {
                 return self.func.constant(ty, bits);
             }
+        }
+        if self.func.insts.len() > self.room {
+            return self.func.undef(ty);
         }
         self.func.append(self.block, Inst { flags, pos: self.pos, ..Inst::new(op, ty, args) })
     }

@@ -249,12 +249,14 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn load(&mut self, address: Address, ty: ir::Type) -> Value {
         let (pointer, mem) = self.access(address, ty);
-        self.builder().load(ty, mem, pointer)
+        let mask = self.int(ir::Type::BOOL, 1);
+        self.emit(Op::Load(mem), ty, &[pointer, mask])
     }
 
     pub(super) fn store(&mut self, address: Address, value: Value) {
         let (pointer, mem) = self.access(address, self.func.ty(value));
-        self.builder().store(mem, pointer, value);
+        let mask = self.int(ir::Type::BOOL, 1);
+        self.emit(Op::Store(mem), ir::Type::VOID, &[pointer, value, mask]);
     }
 
     fn read_lane(&mut self, place: &Place, lane: u8) -> Value {

@@ -7,6 +7,9 @@ use crate::tree::{Case, ExprId, LabelId, Loop, Stmt, StmtId, Switch};
 
 impl Lowerer<'_, '_> {
     pub(super) fn statement(&mut self, id: StmtId) {
+        if self.func.insts.len() > self.room {
+            return;
+        }
         self.nested(|this| match &this.program.stmts[id] {
             &Stmt::Expr(expr) => {
                 this.locate(expr);

@@ -45,20 +45,17 @@ impl Parser<'_> {
 
     /// Reads a label, a pragma or a statement's attribute, if one comes next.
     fn prefix(&mut self, out: &mut Vec<StmtId>) -> Result<bool> {
-        let (token, start) = (self.peek(), self.at);
+        let token = self.peek();
         let label = match self.keyword() {
             None if token.kind == Kind::Pragma => {
                 self.pragmas();
                 return Ok(true);
             }
-            Some(Keyword::Attribute) => {
+            Some(Keyword::Attribute) if !self.attributes_start_declaration() => {
                 let mut attributes = Attributes::default();
                 self.attributes(&mut attributes)?;
                 self.unroll = attributes.unroll.or(self.unroll);
-                if self.starts_declaration() {
-                    self.at = start;
-                }
-                return Ok(self.at != start);
+                return Ok(true);
             }
             Some(Keyword::Case) => {
                 self.next();
@@ -79,6 +76,17 @@ impl Parser<'_> {
         };
         out.extend(label);
         self.expect(Kind::Colon).map(|()| true)
+    }
+
+    fn attributes_start_declaration(&mut self) -> bool {
+        let start = self.at;
+        while self.eat_keyword(Keyword::Attribute) && self.eat(Kind::LeftParen) {
+            self.skip_until(self.at, &[]);
+            self.next();
+        }
+        let answer = self.starts_declaration();
+        self.at = start;
+        answer
     }
 
     /// The body of a loop, a switch or a branch.

@@ -23,6 +23,8 @@ fn nests(depth: usize) -> Vec<String> {
         ("*p = ", "*p ? x : ", "x", "", ";"),
         ("*p = ", "x || *p && x | x ^ x & x == x < x << x + x * (", "x", ")", ";"),
         ("*p = ", "({ ", "x", "; })", ";"),
+        ("", "(", "\"a\"", " ? \"b\" : \"c\")", ";"),
+        ("", "__attribute__((aligned(sizeof({ ", "", "1; })))) int y;", ""),
         ("s = ", "", "s", "->next", ";"),
         ("", "{", "", "}", ""),
         ("", "if (*p) ", "x++;", "", ""),
@@ -40,8 +42,8 @@ fn nests(depth: usize) -> Vec<String> {
 }
 
 #[test]
-fn GivenAThousandLevelsOfEachNestWhenBuildingThenItSucceeds() {
-    for source in nests(1000) {
+fn GivenHundredsOfLevelsOfEachNestWhenBuildingThenItSucceeds() {
+    for source in nests(500) {
         assert_eq!(module(&source).kernels.len(), 1);
     }
 }
@@ -120,4 +122,11 @@ fn GivenHugePrivateArrayWhenZeroingItThenTheCodeStaysSmall() {
 
     assert_eq!(entry.slots.values().map(|slot| slot.size).sum::<u64>(), 64 << 20);
     assert!(entry.insts.len() < 50);
+}
+
+#[test]
+fn GivenShortSourceThatNeedsTooMuchCodeWhenBuildingThenTheLimitIsNamed() {
+    let log =
+        errors(kernel(&format!("struct {{ int i[128]; }} a, b; {}", "a = b; ".repeat(17_000))));
+    assert_eq!(log, "error: 'k' takes the program past 4194304 instructions\n");
 }

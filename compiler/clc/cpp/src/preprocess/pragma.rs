@@ -11,7 +11,7 @@ impl Preprocessor {
             (b"unroll" | b"nounroll" | b"pack", _) => 1,
             (b"OPENCL" | b"STDC", b"FP_CONTRACT") => line.len(),
             (b"OPENCL", b"EXTENSION") => {
-                if word(4) == b"enable" && word(2).starts_with(b"cl_khr_") {
+                if word(4) == b"enable" && word(2) != b"all" {
                     self.check_extension(line[2]);
                 }
                 return;
