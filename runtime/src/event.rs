@@ -260,7 +260,10 @@ impl Event {
                 Help::Progressed => spinner = Spinner::default(),
                 Help::Blocked(obstacle) => obstacles.push(obstacle),
                 Help::Busy if spinner.pause() => {}
-                Help::Busy => break,
+                Help::Busy => {
+                    event.stream.iter().for_each(Stream::hurry);
+                    break;
+                }
                 Help::Lost => return Err(Failure::Forked),
             }
         }

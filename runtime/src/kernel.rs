@@ -6,7 +6,9 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
-use gantry_compiler::{self as compiler, Arena, ArgKind, KernelInfo, Launch, NdRange};
+use gantry_compiler::{
+    self as compiler, Arena, ArgKind, DefaultFloatMode, KernelInfo, Launch, NdRange,
+};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
@@ -277,7 +279,11 @@ impl Dispatch {
     }
 
     pub fn is_light(&self) -> bool {
-        self.items() <= self.code.light_items.load(Relaxed) || is_light(self.estimate_nanos())
+        if self.items() <= self.code.light_items.load(Relaxed) {
+            return true;
+        }
+        let _mode = DefaultFloatMode::enter();
+        is_light(self.estimate_nanos())
     }
 
     fn estimate_nanos(&self) -> Option<u64> {
@@ -285,17 +291,19 @@ impl Dispatch {
     }
 
     pub fn run(&self, crew: Crew<'_>, begin: impl FnOnce()) -> Result<(), Setback> {
-        let nanos = self.estimate_nanos();
-        if nanos.is_none() && thread::stack_left() < thread::ROOMY_STACK_BYTES {
+        // Estimates are floating-point arithmetic, which must not trap or set the host's flags.
+        let _mode = DefaultFloatMode::enter();
+        if thread::stack_left() < thread::ROOMY_STACK_BYTES && self.estimate_nanos().is_none() {
             return Err(Setback::NeedsWorker);
-        }
-        let light_items = if is_light(nanos) { self.items() } else { 0 };
-        if self.code.light_items.load(Relaxed) != light_items {
-            self.code.light_items.store(light_items, Relaxed);
         }
         let describe = |why| format!("kernel {:?}: {why}", self.code.info().name);
         let launch = self.code.prepare(&self.range, self.block_bytes(), crew.size());
         let launch = launch.map_err(describe)?;
+        let nanos = launch.estimate_nanos();
+        let light_items = if is_light(nanos) { self.items() } else { 0 };
+        if self.code.light_items.load(Relaxed) != light_items {
+            self.code.light_items.store(light_items, Relaxed);
+        }
         let load = Load { units: launch.units(), nanos, stack_bytes: launch.stack_bytes() };
         if !load.fits_this_stack() {
             return Err(Setback::NeedsWorker);

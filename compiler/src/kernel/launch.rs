@@ -29,6 +29,8 @@ const HOST_STACK_BYTES: usize = 16 << 10;
 /// A launch, cut into units that any threads may run in any order.
 pub struct Launch<'a> {
     variant: Arc<Variant>,
+    /// Whether the variant was generated for this launch.
+    is_new: bool,
     /// Without the addresses of the launch's own fields, since it may move.
     header: LaunchHeader,
     local_args: SmallVec<[u64; 16]>,
@@ -43,6 +45,7 @@ impl<'a> Launch<'a> {
     pub(super) fn new(
         info: &KernelInfo,
         variant: Arc<Variant>,
+        is_new: bool,
         range: &NdRange,
         local: [u64; 3],
         args: &'a [u8],
@@ -104,6 +107,7 @@ impl<'a> Launch<'a> {
         let (items, printed) = (range.items(), Mutex::default());
         Ok(Self {
             variant,
+            is_new,
             header,
             local_args,
             arena,
@@ -116,6 +120,11 @@ impl<'a> Launch<'a> {
 
     pub fn units(&self) -> usize {
         self.header.tiles.iter().product::<u64>() as usize
+    }
+
+    /// The time that all units would take on one thread. `None` if the code has not run before.
+    pub fn estimate_nanos(&self) -> Option<u64> {
+        (!self.is_new).then(|| self.variant.estimate_nanos(self.items) as u64)
     }
 
     /// The most stack that [`Self::run`] uses.

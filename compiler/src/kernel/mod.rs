@@ -161,6 +161,7 @@ impl Kernel {
         let signature = self.signature(outline, range, args, threads);
         let mut history = self.history.lock();
         self.threads.store(threads, Relaxed);
+        let mut is_new = false;
         let variant =
             match history.choose(&self.program.settings, outline, &signature, range.items()) {
                 Ok(variant) => variant.clone(),
@@ -172,12 +173,13 @@ impl Kernel {
                         tier,
                     )?);
                     history.add(variant.clone());
+                    is_new = true;
                     variant
                 }
             };
         history.record(&signature, &variant, range.items());
         drop(history);
-        Launch::new(self.info(), variant, range, signature.local(), args, threads)
+        Launch::new(self.info(), variant, is_new, range, signature.local(), args, threads)
     }
 
     /// What the vectoriser does with the kernel for such a launch, in source order.

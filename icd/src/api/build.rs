@@ -197,7 +197,7 @@ fn linkable_binaries(
     device: &Object<Device>,
 ) -> ApiResult<Vec<compiler::Program>> {
     let mut binaries = Vec::new();
-    for build in inputs.iter().filter_map(|it| Some(it.core.build_on(it.index_of(device).ok()?))) {
+    for build in inputs.iter().map(|input| input.build_for(device)) {
         let finished = build.status != BuildStatus::InProgress;
         ensure!(finished, CL_INVALID_OPERATION, "an input is still being compiled");
         binaries.extend(build.binary.filter(|binary| binary.kind() != ProgramKind::Executable));

@@ -18,6 +18,11 @@ impl Device {
         Self { core: runtime::Device::root().clone(), parent: None, partition: Vec::new() }
     }
 
+    /// The device that this one is a part of, and so on up to the root.
+    pub fn ancestors(&self) -> impl Iterator<Item = &Object<Self>> {
+        std::iter::successors(self.parent.as_deref(), |device| device.parent.as_deref())
+    }
+
     /// The affinity domains that divide the device, widest first, each with the parts it gives.
     fn splits(&self) -> impl Iterator<Item = (cl_device_affinity_domain, Parts)> {
         Domain::ALL.into_iter().filter_map(|domain| {

@@ -111,6 +111,7 @@ fn execution_info(name: cl_device_info, sink: InfoSink<'_>) -> ApiResult<Answere
         }
         CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT => sink.flag(true),
         CL_DEVICE_MAX_PARAMETER_SIZE => sink.value::<usize>(4096),
+        // The buffer grows as needed.
         CL_DEVICE_PRINTF_BUFFER_SIZE => sink.value::<usize>(16 << 20),
         _ => memory_info(name, sink),
     }

@@ -34,9 +34,9 @@ impl Kernel {
         })
     }
 
-    /// The code for `device`, if the program was built for it.
+    /// The code for `device`, if the program was built for it or for a parent of it.
     pub fn code_on(&self, device: &Object<Device>) -> Option<&Arc<runtime::Code>> {
-        self.core.code_on(self.program.index_of(device).ok()?)
+        self.program.lineage(device).find_map(|index| self.core.code_on(index))
     }
 }
 

@@ -12,6 +12,7 @@ impl Kernel {
             [only] if device.is_null() => only,
             _ => device.get()?,
         };
+        self.program.index_of(device)?;
         let code = self.code_on(device).map(Arc::as_ref);
         code.ok_or_else(|| error!(CL_INVALID_DEVICE, "the kernel was not built for the device"))
     }

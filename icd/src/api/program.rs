@@ -23,6 +23,20 @@ impl Program {
         device_index(&self.devices, device, "program")
     }
 
+    /// The positions of the devices whose builds `device` may use, in order of preference.
+    pub fn lineage(&self, device: &Object<Device>) -> impl Iterator<Item = usize> {
+        let position =
+            |device: &Object<Device>| self.devices.iter().position(|listed| **listed == *device);
+        std::iter::once(device).chain(device.ancestors()).filter_map(position)
+    }
+
+    /// The build for `device`. A sub-device that has none of its own uses its parent's.
+    pub fn build_for(&self, device: &Object<Device>) -> Build {
+        let mut builds = self.lineage(device).map(|index| self.core.build_on(index));
+        let exists = |build: &Build| build.status != BuildStatus::None || build.binary.is_some();
+        builds.find(exists).unwrap_or_default()
+    }
+
     pub fn executable(&self) -> ApiResult<Arc<Executable>> {
         self.core
             .executable()
@@ -31,8 +45,8 @@ impl Program {
 
     /// The binary for each device, which is empty if there is none.
     fn binaries(&self) -> Vec<Vec<u8>> {
-        let binary = |device| self.core.build_on(device).binary.map(|binary| binary.to_binary());
-        (0..self.devices.len()).map(|device| binary(device).unwrap_or_default()).collect()
+        let binary = |device| self.build_for(device).binary.map(|binary| binary.to_binary());
+        self.devices.iter().map(|device| binary(device).unwrap_or_default()).collect()
     }
 }
 
@@ -179,8 +193,9 @@ pub unsafe extern "C" fn clGetProgramBuildInfo(
     // SAFETY: as specified.
     let sink = unsafe { InfoSink::new(param_value_size, param_value, param_value_size_ret) };
     ffi::call("clGetProgramBuildInfo", program, || {
-        let program = program.get()?;
-        build_info(program.core.build_on(program.index_of(device.get()?)?), name, sink)
+        let (program, device) = (program.get()?, device.get()?);
+        program.index_of(device)?;
+        build_info(program.build_for(device), name, sink)
     })
 }
 

@@ -32,7 +32,7 @@ impl Machine {
             fields.find(|(key, _)| key.trim() == name).map(|(_, value)| value.trim())
         };
         let peak = number("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq");
-        let current = || field("cpu MHz")?.parse::<f64>().ok().map(|megahertz| megahertz as u64);
+        let current = || leading_number(field("cpu MHz")?);
         let cache = caches(0).last();
         let cache_fact = |name| number(format!("{}/{name}", cache.as_ref()?));
         Self {
@@ -79,7 +79,11 @@ fn cgroup_memory_limit() -> Option<u64> {
 
 /// The number that a file starts with.
 fn number(path: impl AsRef<Path>) -> Option<u64> {
-    fs::read_to_string(path).ok()?.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+    leading_number(&fs::read_to_string(path).ok()?)
+}
+
+fn leading_number(text: &str) -> Option<u64> {
+    text.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
 /// The folders that describe a CPU's caches, from the first level up.

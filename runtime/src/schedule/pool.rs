@@ -59,6 +59,8 @@ struct Roster {
     on_duty: usize,
     idle: usize,
     napper: Option<Thread>,
+    /// Whether an urgent offer counts on a worker that may be just about to nap.
+    urgent: bool,
 }
 
 impl Roster {
@@ -117,6 +119,7 @@ impl Pool {
     pub(super) fn offer(&'static self, stream: Option<Arc<Stream>>, urgency: Urgency) {
         let mut roster = self.watch.roster.lock();
         roster.streams.extend(stream);
+        roster.urgent |= urgency == Urgency::Now;
         let wake = match urgency {
             Urgency::Own => false,
             Urgency::Soon => roster.idle == 0,
@@ -201,7 +204,7 @@ impl Pool {
         let me = std::thread::current();
         let stay = fork::excluded(|| {
             let mut roster = self.watch.roster.lock();
-            if self.jobs.has_open_seat() {
+            if std::mem::take(&mut roster.urgent) || self.jobs.has_open_seat() {
                 return Some(Duration::ZERO);
             }
             if roster.napper.is_some() || (roster.streams.is_empty() && idle_nanos > WATCH_NANOS) {

@@ -90,6 +90,8 @@ struct State {
     fresh: bool,
     /// Whether a worker should take it even so.
     due: bool,
+    /// Whether a worker has been called for it since the last turn.
+    hurried: bool,
     /// Whether a host thread has declined the first command.
     needs_worker: bool,
 }
@@ -131,6 +133,7 @@ impl Stream {
             listed_in: None,
             fresh: false,
             due: false,
+            hurried: false,
             needs_worker: false,
         };
         Arc::new(Self { home, state: Mutex::new(state) })
@@ -165,14 +168,16 @@ impl Stream {
         match state.phase {
             Phase::Idle => self.release(state, Urgency::Soon),
             Phase::Ready if first_heavy => self.offer(state, Urgency::Now),
-            _ => {}
+            // After a fork, a ready stream is still on the list of the parent's pool.
+            Phase::Ready => self.offer(state, Urgency::Soon),
+            Phase::Running { .. } | Phase::Blocked(_) => {}
         }
     }
 
     /// Asks for a worker now, because the host will not run the stream itself.
     pub fn hurry(self: &Arc<Self>) {
         let state = self.state.lock();
-        let offered = state.due && state.listed_in == Some(fork::generation());
+        let offered = state.hurried && state.listed_in == Some(fork::generation());
         if matches!(state.phase, Phase::Ready) && !offered {
             self.offer(state, Urgency::Now);
         }
@@ -201,7 +206,8 @@ impl Stream {
     fn offer(self: &Arc<Self>, mut state: MutexGuard<'_, State>, urgency: Urgency) {
         let generation = Some(fork::generation());
         let unlisted = mem::replace(&mut state.listed_in, generation) != generation;
-        state.due |= urgency == Urgency::Now;
+        state.hurried |= urgency == Urgency::Now;
+        state.due |= state.hurried;
         drop(state);
         if unlisted || urgency == Urgency::Now {
             Pool::get().offer(unlisted.then(|| self.clone()), urgency);
@@ -247,7 +253,7 @@ impl Stream {
     fn take_turn(self: &Arc<Self>, mut state: MutexGuard<'_, State>, last_ticket: u64) -> Turn<'_> {
         let state = &mut *state;
         state.phase = Phase::Running { generation: fork::generation() };
-        (state.due, state.needs_worker) = (false, false);
+        (state.due, state.hurried, state.needs_worker) = (false, false, false);
         if state.front.is_empty() {
             mem::swap(&mut state.front, &mut state.back);
         }
@@ -327,7 +333,7 @@ impl Turn<'_> {
                 event.unblock_at_end(stream);
             }
             Pause::Callbacks(announcement) => {
-                state.due |= worker;
+                state.due |= worker && state.last_ticket > last_ended;
                 stream.release(state, Urgency::Soon);
                 announcement.deliver();
             }

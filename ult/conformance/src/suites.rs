@@ -66,7 +66,12 @@ pub const SUITES: &[Suite] = &[
     allocations("allocations/single", &["single"]),
     allocations("allocations/multiple", &["multiple"]),
     suite("SVM", "SVM/test_svm"),
-    suite("non_uniform_work_group", "non_uniform_work_group/test_non_uniform_work_group"),
+    // This program takes its first argument for its own name, and would then run every test.
+    variant(
+        "non_uniform_work_group",
+        "non_uniform_work_group/test_non_uniform_work_group",
+        &["test"],
+    ),
     Suite {
         is_quick: |test| test.starts_with("quick_"),
         ..suite("thread_dimensions", "thread_dimensions/test_thread_dimensions")

@@ -68,7 +68,8 @@ impl Parser<'_> {
         }
         if let b"reqd_work_group_size" | b"work_group_size_hint" | b"vec_type_hint" = word {
             let text = spell(&self.tokens[start..self.at], symbols);
-            into.kernel_texts.push(String::from_utf8_lossy(&text).into());
+            // Programs compare the text with what clang-based drivers give, which is unspaced.
+            into.kernel_texts.push(String::from_utf8_lossy(&text).replace(", ", ","));
         }
         Ok(())
     }

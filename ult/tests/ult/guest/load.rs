@@ -36,10 +36,11 @@ fn random_chain(context: &ApiFixture, queues: &[Queue], random: &mut fastrand::R
                 when_ended(last.raw(), move |status| set_status(&relay, status));
                 last = relayed;
             }
-            // SAFETY: the queue is alive, and there is no list.
             5 => {
-                Status(unsafe { clEnqueueBarrierWithWaitList(queue.raw(), 0, null(), null_mut()) })
-                    .expect_success()
+                // SAFETY: the queue is alive, and there is no list.
+                let code =
+                    unsafe { clEnqueueBarrierWithWaitList(queue.raw(), 0, null(), null_mut()) };
+                Status(code).expect_success();
             }
             _ => {}
         }

@@ -24,6 +24,15 @@ fn GivenKernelWhenQueryingThenItHasItsNameArgumentsAndOwners() {
 }
 
 #[test]
+fn GivenAttributeWithSpacedSizesWhenQueryingThenTheSpacesAreDropped() {
+    Call::test(|s, call| {
+        call.kernel =
+            s.kernel_of("kernel __attribute__((work_group_size_hint(8, 2, 1))) void k() {}");
+        assert_eq!(info_string(call.ask(CL_KERNEL_ATTRIBUTES)), "work_group_size_hint(8,2,1)");
+    });
+}
+
+#[test]
 fn GivenAttributeWhenQueryingThenItIsReportedAsWritten() {
     Call::test(|s, call| {
         let attribute = s.each([

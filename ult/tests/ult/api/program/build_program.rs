@@ -111,3 +111,38 @@ fn GivenBuildInProgressWhenAskingForAKernelThenThereIsNoneUntilItEnds() {
         assert_eq!(s.result_of(stalled.program), added(1));
     });
 }
+
+#[test]
+fn GivenBuildForTheParentOnlyWhenLaunchingOnASubDeviceThenTheParentsExecutableIsUsed() {
+    Call::test(|s, _| {
+        let part = s.sub_devices()[0];
+        let root: cl_device_id = get(cl::clGetDeviceInfo, part, CL_DEVICE_PARENT_DEVICE);
+        let context = s.context_of(&[part, root]);
+        let program = s.unbuilt_in(context);
+        s.build_for(root, program, "");
+
+        // SAFETY: `info` passes valid pointers.
+        let status: cl_build_status = info(|size, to, got| unsafe {
+            cl::clGetProgramBuildInfo(program, part, CL_PROGRAM_BUILD_STATUS, size, to, got)
+        });
+        assert_eq!(status, CL_BUILD_SUCCESS);
+
+        let data = s.data([1u8; 64]);
+        // SAFETY: `create` passes valid pointers, and the scene keeps the data.
+        let (queue, buffer) = unsafe {
+            (
+                create(|code| cl::clCreateCommandQueue(context, part, 0, code)),
+                create(|code| cl::clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 64, data, code)),
+            )
+        };
+        let queue = s.own(Object::Queue, queue.expect("a queue"));
+        let kernel =
+            s.aim(s.kernel_in(program, "add"), s.own(Object::Buffer, buffer.expect("a buffer")));
+        s.set(kernel, 1, 5i32);
+        // SAFETY: there is no wait list.
+        Status(unsafe { cl::clEnqueueTask(queue, kernel, 0, null(), null_mut()) }).expect_success();
+        // SAFETY: the queue is alive.
+        Status(unsafe { cl::clFinish(queue) }).expect_success();
+        assert_eq!(peek_list(data.cast::<u8>(), 2), [6, 1]);
+    });
+}
