@@ -18,14 +18,10 @@ int3 __clamp_to_edge(constant __image *image, int3 at) {
 }
 
 // Reading outside an image with no addressing mode is undefined. Here it gives the border colour,
-// or the edge when filtering, and never touches other memory.
-bool __has_border(uint sampler, bool linear) {
+// and never touches other memory.
+uint4 __sample_channels(constant __image *image, uint sampler, int3 at, int axes) {
     uint mode = ADDRESS_MODE(sampler);
-    return (mode == CLK_ADDRESS_CLAMP) | ((mode == CLK_ADDRESS_NONE) & !linear);
-}
-
-uint4 __sample_channels(constant __image *image, uint sampler, int3 at, int axes, bool linear) {
-    bool border = __has_border(sampler, linear);
+    bool border = (mode == CLK_ADDRESS_CLAMP) | (mode == CLK_ADDRESS_NONE);
     int3 clamped = __clamp_to_edge(image, at);
     return __load_channels(image, border ? (__first_axes(axes) ? at : clamped) : clamped, border);
 }
@@ -54,7 +50,7 @@ int3 __wrap(constant __image *image, uint sampler, int3 at, int axes) {
 
 __for(T, float, int, uint)
 T##4 __sample_##T(constant __image *image, uint sampler, int3 at, int axes) {
-    return __decode_##T(image, __sample_channels(image, sampler, at, axes, false));
+    return __decode_##T(image, __sample_channels(image, sampler, at, axes));
 }
 
 // Integers cannot be filtered.
@@ -76,7 +72,7 @@ float4 __sample_float(constant __image *image, uint sampler, float3 at, int axes
     do {
         int3 steps = ((int3)corner >> (int3)(0, 1, 2)) & 1 & __first_axes(axes);
         int3 index = __wrap(image, sampler, first + steps, axes);
-        float4 color = __decode_float(image, __sample_channels(image, sampler, index, axes, linear));
+        float4 color = __decode_float(image, __sample_channels(image, sampler, index, axes));
         if (!linear) return color;
         float3 weights = steps != 0 ? far : near;
         sum = fma(color, (float4)(weights.x * weights.y * weights.z), sum);

@@ -137,6 +137,7 @@ fn GivenPositionsAtTheEndsWhenFilteringThenEachAddressingModeGivesTheNeighbour()
 #[test]
 fn GivenUndefinedPositionsWhenSamplingThenNoMemoryOutsideTheImageIsRead() {
     check_line(NEAREST, &[(-1e9, 0.), (5e8, 0.), (f32::INFINITY, 0.), (f32::NAN, 0.)]);
+    check_line(LINEAR, &[(0., 5.), (9., 0.)]);
     check_line(NEAREST | NORMALIZED | REPEAT, &[(f32::NAN, 10.), (f32::NEG_INFINITY, 10.)]);
 }
 
