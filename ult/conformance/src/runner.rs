@@ -82,12 +82,15 @@ impl Runner {
         let mut command = self.command(suite)?;
         command.arg("--invalid-object-scenarios=nullptr,valid_object_wrong_type");
         if self.quick {
-            command.arg("-w").args(suite.quick_arguments);
+            command.arg("-w");
         }
         command.args(suite.arguments).env("CL_CONFORMANCE_RESULTS_FILENAME", &results_path);
         // The conversions program takes names of conversions, and refuses that of its one test.
         if test.name != "conversions" {
             command.arg(&test.name);
+        }
+        if self.quick {
+            command.args(suite.quick_arguments);
         }
         let mut child = command.stderr(log.try_clone()?).stdout(log).spawn()?;
         let Some(status) = child.wait_timeout(self.time_limit * suite.patience)? else {

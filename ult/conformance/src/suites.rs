@@ -5,7 +5,7 @@ pub struct Suite {
     /// Relative to the build's `test_conformance` folder.
     pub program: &'static str,
     pub arguments: &'static [&'static str],
-    /// Added in a quick run, after `-w`.
+    /// Added in a quick run. They come last, where `c11_atomics` looks for its options.
     pub quick_arguments: &'static [&'static str],
     /// Picks the tests that a quick run keeps.
     pub is_quick: fn(&str) -> bool,
@@ -79,7 +79,10 @@ pub const SUITES: &[Suite] = &[
     suite("vectors", "vectors/test_vectors"),
     suite("printf", "printf/test_printf"),
     suite("atomics", "atomics/test_atomics"),
-    suite("c11_atomics", "c11_atomics/test_c11_atomics"),
+    Suite {
+        quick_arguments: &["-internalIterations", "20"],
+        ..suite("c11_atomics", "c11_atomics/test_c11_atomics")
+    },
     suite("commonfns", "commonfns/test_commonfns"),
     suite("geometrics", "geometrics/test_geometrics"),
     suite("relationals", "relationals/test_relationals"),

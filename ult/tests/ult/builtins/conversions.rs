@@ -1,6 +1,8 @@
 use super::lanewise::*;
 
-const ROUNDINGS: [(&str, fn(f64) -> f64); 5] = [
+type Rounding = fn(f64) -> f64;
+
+const ROUNDINGS: [(&str, Rounding); 5] = [
     ("", f64::trunc),
     ("_rtz", f64::trunc),
     ("_rte", f64::round_ties_even),

@@ -95,8 +95,8 @@ fn GivenUseHostPtrWhenTheHostChangesItsMemoryThenTheImageHasTheChange() {
 fn GivenNullArgumentsWhenCreatingImageThenEachHasItsOwnError() {
     let api = ApiFixture::new();
     let (format, description) = (PLANE.api_format(), PLANE.description());
-    // SAFETY: each pointer is null or valid.
     let call = |context, format, description| {
+        // SAFETY: each pointer is null or valid.
         create(|code| unsafe { clCreateImage(context, 0, format, description, null_mut(), code) })
     };
     assert_eq!(

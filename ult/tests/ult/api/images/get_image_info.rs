@@ -43,8 +43,8 @@ fn GivenBufferUnknownNameOrTooLittleRoomWhenQueryingImageThenEachHasItsOwnError(
     let api = ApiFixture::new();
     let (image, buffer, mut answer) = (PLANE.create(&api), api.buffer(0, 4), 0usize);
     let to = (&raw mut answer).cast();
-    // SAFETY: `answer` has at least `size` bytes.
     let query = |mem: &Buffer, name, size| {
+        // SAFETY: `answer` has at least `size` bytes.
         Status(unsafe { clGetImageInfo(mem.raw(), name, size, to, null_mut()) })
     };
     assert_eq!(query(&buffer, CL_IMAGE_WIDTH, 8), Status(CL_INVALID_MEM_OBJECT));
