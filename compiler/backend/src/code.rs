@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use cranelift_codegen::ir::{AbiParam, Signature, types};
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{FuncId, Linkage, Module, ModuleResult};
+use cranelift_module::{FuncId, Linkage, Module, ModuleError};
 
 use crate::Error;
 
@@ -36,7 +36,7 @@ impl Code {
     pub(crate) fn load(
         builder: JITBuilder,
         name: &str,
-        define: impl FnOnce(&mut JITModule, FuncId, Signature) -> ModuleResult<()>,
+        define: impl FnOnce(&mut JITModule, FuncId, Signature) -> Result<(), Box<ModuleError>>,
     ) -> Result<Self, Error> {
         let mut memory = Memory(None);
         let module = memory.0.insert(JITModule::new(builder));
@@ -44,7 +44,7 @@ impl Code {
         signature.params.extend([AbiParam::new(types::I64); 4]);
         let name = format!("gantry::{name}");
         let id = module.declare_function(&name, Linkage::Local, &signature).map_err(Box::new)?;
-        define(module, id, signature).map_err(Box::new)?;
+        define(module, id, signature)?;
         module.finalize_definitions().map_err(Box::new)?;
         let address = module.get_finalized_function(id);
         // SAFETY: the function has this signature, in the host's calling convention.

@@ -26,7 +26,7 @@ pub fn compile(func: &Function, effort: Effort, want_assembly: bool) -> Result<C
         lower::lower(func, &mut builder, module.isa());
         builder.seal_all_blocks();
         builder.finalize(module.target_config());
-        module.define_function(id, &mut context)
+        module.define_function(id, &mut context).map_err(Box::new)
     })?;
     let compiled = context.take_compiled_code().expect("the function was just defined");
     let frame = compiled.buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset);

@@ -10,7 +10,7 @@ use regalloc2::{
 };
 use smallvec::SmallVec;
 
-use super::machine::{Access, GENERAL, MASK, Machine, Role, VECTOR, general};
+use super::machine::{Access, GENERAL, MASK, MASK_REGISTERS, Machine, Role, VECTOR, general};
 use crate::Effort;
 
 /// The size of the units in which spill slots are counted.
@@ -25,9 +25,9 @@ fn caller_saved(target: Target) -> PRegSet {
     use Register::*;
     let generals = [RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11].map(general);
     let vectors = (0..target.registers() as usize).map(|number| PReg::new(number, VECTOR));
-    // k0 cannot be a write mask.
-    let masks =
-        (1..8).map(|number| PReg::new(number, MASK)).filter(|_| target.has_mask_registers());
+    let masks = (1..=MASK_REGISTERS)
+        .map(|number| PReg::new(number, MASK))
+        .filter(|_| target.has_mask_registers());
     generals.into_iter().chain(vectors).chain(masks).collect()
 }
 

@@ -9,12 +9,13 @@ use std::ops::Range;
 use regalloc2::{RegClass, VReg};
 use rustc_hash::FxHashMap;
 
-use super::machine::{Block, Constant, Exit, Inst, MASK, Machine, Operand, Role, VECTOR};
+use super::machine::{
+    Block, Constant, Exit, Inst, MASK, MASK_REGISTERS, Machine, Operand, Role, VECTOR,
+};
 use super::spill::COLD_REGISTERS;
 
 /// The registers left for the allocator to make moves with.
 const SPARE_REGISTERS: usize = 2;
-const MASK_REGISTERS: usize = 7;
 
 pub fn hoist_constants(machine: &mut Machine) {
     let mut entries = vec![Vec::new(); machine.blocks.len()];

@@ -30,7 +30,7 @@ struct Jump {
 
 impl Jump {
     fn code(&self) -> Code {
-        let codes = self.condition.map(|condition| conditional(condition));
+        let codes = self.condition.map(conditional);
         codes.map_or([Code::Jmp_rel8_64, Code::Jmp_rel32_64], |[short, long, ..]| [short, long])
             [usize::from(self.long)]
     }

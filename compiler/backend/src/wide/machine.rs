@@ -12,6 +12,9 @@ pub const GENERAL: RegClass = RegClass::Int;
 pub const VECTOR: RegClass = RegClass::Float;
 pub const MASK: RegClass = RegClass::Vector;
 
+/// From k1 up, since k0 cannot be a write mask.
+pub const MASK_REGISTERS: usize = 7;
+
 /// The part of a register that an operand names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum View {

@@ -43,7 +43,7 @@ pub fn compile(
     let encoded = encode::encode(&machine, &allocation)?;
     let image = link::link(&machine, &encoded)?;
     let mut code = Code::load(jit_builder(effort)?, &func.name, |module, id, _| {
-        module.define_function_bytes(id, LINE_BYTES as u64, &image.bytes, &[])
+        module.define_function_bytes(id, LINE_BYTES as u64, &image.bytes, &[]).map_err(Box::new)
     })?;
     code.frame_bytes = encoded.frame_bytes;
     code.assembly = want_assembly.then(|| image.disassemble());

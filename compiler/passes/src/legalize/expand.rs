@@ -109,6 +109,7 @@ impl Expander<'_> {
             _ if !ty.is_packet() => None,
             (Op::Binary(Binary::Add), &[x, y]) => self.add_if(x, y).or_else(|| self.add_if(y, x)),
             (Op::Binary(Binary::Mul), &[x, y]) => self.multiply_by_shifting(x, y),
+            (Op::Compare(op @ (Compare::Eq | Compare::Ne)), &[x, y]) => self.test_longs(op, x, y),
             _ => self.editor.lift_negations(op, ty, args),
         }
     }

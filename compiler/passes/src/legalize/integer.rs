@@ -110,6 +110,20 @@ impl Expander<'_> {
         })
     }
 
+    /// Tests the low bits of 64-bit lanes where they are, since truncating moves lanes.
+    pub fn test_longs(&mut self, op: Compare, x: Value, y: Value) -> Option<Value> {
+        let func = self.func();
+        let (Op::Binary(And), &[short, bits]) = (func[x].op, &func[x].args[..]) else {
+            return None;
+        };
+        let (Op::Cast(Cast::Trunc), &[long]) = (func[short].op, &func[short].args[..]) else {
+            return None;
+        };
+        let (bits, wanted) = (func.as_const(bits)? as i64, func.as_const(y)? as i64);
+        let tested = self.binary(And, long, bits);
+        Some(self.compare(op, tested, wanted))
+    }
+
     /// Without AVX-512, a product of 64-bit lanes takes at least five instructions.
     pub fn multiply_by_shifting(&mut self, x: Value, y: Value) -> Option<Value> {
         let is_slow = self.target != Target::Avx512 && self.ty(x).bits() == 64;

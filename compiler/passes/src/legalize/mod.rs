@@ -9,7 +9,8 @@
 //!   those, and a shuffle that changes the lane count takes one half or joins two;
 //! * every operation is one that `abilities` grants the target;
 //! * the counts of a packet shift are below the width, and a scalar division cannot overflow;
-//! * nothing is undefined or unused.
+//! * nothing is undefined or unused;
+//! * each block is in an order that spares vector registers.
 //!
 //! Cost: linear. Tests: `ult/tests/ult/backend/`.
 

@@ -1,7 +1,7 @@
 //! Reorders the blocks that need more vector registers than there are.
 //!
 //! The order that arrives interleaves independent work, which hides latency, so it is changed as
-//! little as will do. Two changes are tried, and each is kept only if it lowers the pressure:
+//! little as will do. Two changes are tried, and kept only if they lower the pressure:
 //!
 //! * **Batches.** Many independent chains, such as the sixteen of a `float16`, run a few at a time.
 //! * **Sinking.** Loads, and a few steps that only add to the live values, wait for their first use.
@@ -14,6 +14,8 @@ use rustc_hash::FxHashMap;
 
 /// The fewest chains in a batch that keep the arithmetic units busy.
 const MIN_CHAINS: usize = 4;
+/// An order must lower the excess by this part of itself, to pay for the overlap that it loses.
+const REQUIRED_GAIN: usize = 8;
 /// The most instructions that may wait for one use.
 const MAX_SUNK: u32 = 6;
 
@@ -23,20 +25,17 @@ pub fn schedule(func: &mut Function, cfg: &Cfg, target: Target) {
         if func[block].insts.len() <= registers || func[block].cold {
             continue;
         }
-        let mut order = std::mem::take(&mut func[block].insts);
-        let scheduler = Scheduler { func, target, registers };
-        for change in [Scheduler::batch, Scheduler::sink] {
-            let before = scheduler.excess(&order);
-            if before == 0 {
-                break;
-            }
-            let changed = change(&scheduler, &order);
-            if scheduler.excess(&changed) < before {
-                order = changed;
-            }
-        }
-        func[block].insts = order;
+        let order = std::mem::take(&mut func[block].insts);
+        func[block].insts = Scheduler { func, target, registers }.best_order(order);
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Batches {
+    One,
+    /// As many as would fit if the chains shared nothing.
+    Fewest,
+    Most,
 }
 
 struct Scheduler<'f> {
@@ -46,6 +45,22 @@ struct Scheduler<'f> {
 }
 
 impl Scheduler<'_> {
+    fn best_order(&self, order: Vec<Value>) -> Vec<Value> {
+        let (mut least, mut best) = (self.excess(&order), None);
+        for batches in [Batches::One, Batches::Fewest, Batches::Most] {
+            if least == 0 {
+                break;
+            }
+            let Some(batched) = self.batch(&order, batches) else { break };
+            let changed = self.sink(&batched);
+            let excess = self.excess(&changed);
+            if excess + excess / REQUIRED_GAIN < least {
+                (least, best) = (excess, Some(changed));
+            }
+        }
+        best.unwrap_or(order)
+    }
+
     fn takes_register(&self, value: Value) -> bool {
         let inst = &self.func[value];
         let is_mask = inst.ty.is_bool() && self.target.has_mask_registers();
@@ -78,23 +93,28 @@ impl Scheduler<'_> {
         self.pressures(order).map(|live| live.saturating_sub(self.registers)).sum()
     }
 
-    fn batch(&self, order: &[Value]) -> Vec<Value> {
-        let mut order = order.to_vec();
+    /// Gives `None` if batches are asked for, and there are too few chains.
+    fn batch(&self, order: &[Value], batches: Batches) -> Option<Vec<Value>> {
+        let (mut order, mut is_changed) = (order.to_vec(), false);
+        if batches == Batches::One {
+            return Some(order);
+        }
         for stretch in order.split_mut(|&value| self.func[value].op.has_effect()) {
-            let peak = self.pressures(stretch).max().unwrap_or(0);
-            if peak > self.registers {
+            let fewest = self.pressures(stretch).max().unwrap_or(0).div_ceil(self.registers);
+            if fewest > 1 {
                 let (chains, count) = self.chains(stretch);
-                let batches = peak.div_ceil(self.registers).min(count / MIN_CHAINS);
-                stretch.sort_by_cached_key(|value| {
-                    chains.get(value).map(|chain| chain * batches / count)
-                });
+                let most = count / MIN_CHAINS;
+                let batches = if batches == Batches::Most { most } else { fewest.min(most) };
+                stretch
+                    .sort_by_cached_key(|value| chains.get(value).map(|it| it * batches / count));
+                is_changed |= batches > 1;
             }
         }
-        order
+        is_changed.then_some(order)
     }
 
-    /// Numbers the sets of instructions that depend on each other, and counts them. Scalars and
-    /// splats that come before any packet arithmetic are in none, as many sets may share them.
+    /// Numbers the sets of instructions that depend on each other, and counts them. What only fetches
+    /// operands, before any arithmetic on packets, is in none, as many sets may share it.
     fn chains(&self, stretch: &[Value]) -> (FxHashMap<Value, usize>, usize) {
         let mut positions: FxHashMap<Value, usize> = FxHashMap::default();
         let mut parents: Vec<usize> = (0..stretch.len()).collect();
@@ -107,7 +127,8 @@ impl Scheduler<'_> {
         };
         for (position, &value) in stretch.iter().enumerate() {
             let inst = &self.func[value];
-            let mut is_shared = !inst.ty.is_packet() || inst.op == Op::Splat;
+            let mut is_shared = !inst.ty.is_packet()
+                || matches!(inst.op, Op::Splat | Op::Load(_) | Op::LoadPieces(_) | Op::Shuffle(_));
             for operand in inst.args.iter().filter_map(|arg| positions.get(arg)) {
                 let joined = root(&mut parents, *operand);
                 parents[joined] = position;

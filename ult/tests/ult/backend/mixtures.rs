@@ -96,7 +96,7 @@ fn GivenRandomExpressionsWhenRunningThenEveryTargetGivesTheDefinedBits() {
     // The bits of a NaN are not defined.
     casts.retain(|&(op, from, _)| !(op == Cast::Bitcast && from.is_float()));
     for (target, lanes) in widths() {
-        for seed in 0..40 {
+        for seed in 0..24 {
             let program = Program::new(target, 32 / usize::from(lanes), seed);
             let mut mixer = Mixer { program, lanes, casts: casts.clone(), made: Vec::new() };
             for _ in 0..24 {

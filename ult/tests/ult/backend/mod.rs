@@ -6,3 +6,4 @@ mod lanes;
 mod memory;
 mod mixtures;
 mod program;
+mod selection;

@@ -27,7 +27,7 @@ pub fn widths() -> impl Iterator<Item = (Target, u8)> {
 pub fn compile(func: &Function, target: Target, effort: Effort) -> Code {
     let legal = gantry_passes::legalize(func, target);
     gantry_ir::verify(&legal).expect("legal code is well formed");
-    gantry_backend::compile(&legal, target, effort, true).expect("legal code compiles")
+    gantry_backend::compile(&legal, target, effort, false).expect("legal code compiles")
 }
 
 /// A lane that is often at an edge of its type, or of a conversion.
@@ -186,6 +186,12 @@ impl Program {
         let (address, offset) = (self.func.params()[1], self.outputs.len() * SLOT_BYTES);
         self.builder().store(MEM.at(offset as i32), address, value);
         self.outputs.push((value, what.into()));
+    }
+
+    pub fn assembly(&self) -> String {
+        let legal = gantry_passes::legalize(&self.func, self.target);
+        let code = gantry_backend::compile(&legal, self.target, Effort::Full, true).unwrap();
+        code.assembly().expect("it was asked for").to_owned()
     }
 
     /// Asserts that every output of every run is as expected.

@@ -2,11 +2,12 @@
 
 use gantry_ir::{Binary, Compare, Op, Type, Value};
 use iced_x86::Code::*;
+use smallvec::{SmallVec, smallvec};
 
 use super::Selector;
 use super::scalar::{CMP, sized, word_immediate};
 use crate::wide::machine::Operand::{self, Any, Use};
-use crate::wide::machine::{Condition, Reg, View};
+use crate::wide::machine::{Condition, MASK_REGISTERS, Reg, View};
 use crate::wide::opcodes::{self as ops, conditional};
 
 /// The furthest that an operation moves down to take the mask of a selection.
@@ -179,20 +180,64 @@ impl Selector<'_> {
         self.def(self.form(forms, ty), view, operands)
     }
 
-    /// Makes `mask` again as the last instruction, if it is a comparison that nothing else needs.
-    fn compare_again(&mut self, mask: Value, negated: bool) -> Option<Reg> {
-        let (mask, negated) = match self.flipped(mask) {
-            Some(flipped) if self.is_foldable(mask) => (flipped, !negated),
-            _ => (mask, negated),
-        };
-        let inst = &self.func[mask];
+    /// The comparison that `mask` is or negates, and which, if nothing else needs either.
+    fn lone_compare(&self, mask: Value) -> Option<(Compare, [Value; 2], bool)> {
+        let flipped = self.flipped(mask).filter(|_| self.is_foldable(mask));
+        let compare = flipped.unwrap_or(mask);
+        let inst = &self.func[compare];
         let Op::Compare(op) = inst.op else { return None };
         let can_negate = self.evex || self.ty(inst.args[0]).is_float();
-        (self.is_foldable(mask) && can_negate)
-            .then(|| self.compare(op, inst.args[0], inst.args[1], negated))
+        (self.is_foldable(compare) && can_negate)
+            .then(|| (op, [inst.args[0], inst.args[1]], flipped.is_some()))
     }
 
-    pub(super) fn mask_logic(&mut self, op: Binary, mut x: Value, mut y: Value) -> Reg {
+    /// Makes `mask`, or its negation, again as the last instruction, if it is a lone comparison.
+    fn compare_again(&mut self, mask: Value, negate: bool) -> Option<Reg> {
+        let (op, [x, y], negated) = self.lone_compare(mask)?;
+        Some(self.compare(op, x, y, negated != negate))
+    }
+
+    /// The register of a mask. One from far back is compared again, as there are few such registers.
+    fn nearby_mask(&mut self, mask: Value) -> Reg {
+        let distance = (self.now.time - self.info[mask].time) as usize;
+        let is_crowded =
+            self.evex && (MASK_REGISTERS..=MERGE_DISTANCE as usize).contains(&distance);
+        is_crowded
+            .then(|| self.compare_again(mask, false))
+            .flatten()
+            .unwrap_or_else(|| self.reg(mask))
+    }
+
+    /// `x & y` as a comparison that takes the other factors as its write mask. That needs no
+    /// mask register for the comparison alone.
+    fn compare_under_mask(&mut self, x: Value, y: Value) -> Option<Reg> {
+        let parts = |side| {
+            self.operands_of(side, Op::Binary(Binary::And)).filter(|_| self.is_foldable(side))
+        };
+        let is_tested = |factor| self.lone_compare(factor).is_some();
+        let mut factors: SmallVec<[Value; 3]> = match (parts(x), parts(y)) {
+            _ if is_tested(x) || is_tested(y) => smallvec![x, y],
+            (Some([a, b]), _) if is_tested(a) != is_tested(b) => smallvec![a, b, y],
+            (_, Some([a, b])) if is_tested(a) != is_tested(b) => smallvec![a, b, x],
+            _ => return None,
+        };
+        let latest = (0..factors.len())
+            .filter(|&i| is_tested(factors[i]))
+            .max_by_key(|&i| self.info[factors[i]].time)?;
+        let tested = factors.swap_remove(latest);
+        let mask = match factors[..] {
+            [x, y] => {
+                let operands = [x, y].map(|factor| Use(self.reg(factor)));
+                self.def(VEX_Kandw_kr_kr_kr, View::Mask, operands)
+            }
+            _ => self.reg(factors[0]),
+        };
+        let result = self.compare_again(tested, false)?;
+        self.last().mask = Some(mask.vreg);
+        Some(result)
+    }
+
+    pub(super) fn mask_logic(&mut self, op: Binary, x: Value, y: Value) -> Reg {
         let is_not = op == Binary::Xor && self.func.as_const(y) == Some(1);
         if is_not && let Some(negated) = self.compare_again(x, true) {
             return negated;
@@ -200,17 +245,10 @@ impl Selector<'_> {
         if !self.evex {
             return self.bitwise(op, Type::I32, x, y);
         }
-        if op == Binary::And {
-            if self.info[x].time > self.info[y].time {
-                (x, y) = (y, x);
-            }
-            for (mask, tested) in [(x, y), (y, x)] {
-                let mask = self.reg(mask);
-                if let Some(result) = self.compare_again(tested, false) {
-                    self.last().mask = Some(mask.vreg);
-                    return result;
-                }
-            }
+        if op == Binary::And
+            && let Some(result) = self.compare_under_mask(x, y)
+        {
+            return result;
         }
         let (code, operands) = match (op, self.one_flipped(x, y)) {
             _ if is_not => (VEX_Knotw_kr_kr, &[x][..]),
@@ -219,8 +257,7 @@ impl Selector<'_> {
             (Binary::Or, _) => (VEX_Korw_kr_kr_kr, &[x, y][..]),
             _ => (VEX_Kxorw_kr_kr_kr, &[x, y][..]),
         };
-        let operands: smallvec::SmallVec<[_; 2]> =
-            operands.iter().map(|&it| Use(self.reg(it))).collect();
+        let operands: SmallVec<[_; 2]> = operands.iter().map(|&it| Use(self.reg(it))).collect();
         self.def(code, View::Mask, operands)
     }
 
@@ -259,7 +296,7 @@ impl Selector<'_> {
                 }
                 self.reg(condition)
             }
-            _ if ty.is_packet() => self.reg(condition),
+            _ if ty.is_packet() => self.nearby_mask(condition),
             Op::Compare(op) if self.is_local(condition) && self.ty(inst.args[0]) == ty => {
                 self.compare(op, inst.args[0], inst.args[1], false)
             }
