@@ -28,9 +28,9 @@ pub fn mutate(text: &[u8], rng: &mut Rng) -> Vec<u8> {
             9..13 => text[other].to_vec(),
             13 => vec![rng.u8(..)],
             14 => text[place.clone()].repeat(2),
-            _ => text[place.clone()].repeat(1 << rng.u32(..14)),
+            _ => text[place.clone()].repeat((16 << rng.u32(..11)) / place.len().max(1)),
         };
-        text.splice(place, new);
+        text = [&text[..place.start], &new, &text[place.end..]].concat();
     }
     text
 }

@@ -254,7 +254,8 @@ impl Walk<'_> {
     }
 
     fn undefined(&mut self, name: &str, user: &str, pos: Pos) {
-        let place = self.place(pos);
+        // The source knows a kernel's entry by the kernel's name.
+        let (place, user) = (self.place(pos), user.trim_end_matches(".entry"));
         self.errors.push(LinkError::Undefined { place, name: name.into(), user: user.into() });
     }
 

@@ -89,7 +89,14 @@ fn parse_seeds(text: &str) -> Result<Range<u64>> {
     Ok(start.parse()?..end.parse()?)
 }
 
-fn main() -> Result<ExitCode> {
+fn main() -> ExitCode {
+    execute().unwrap_or_else(|error| {
+        eprintln!("gantry-random: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn execute() -> Result<ExitCode> {
     match Command::parse() {
         Command::Run { seeds, engines, strict, max_failures } => {
             run(seeds, &engines, strict, max_failures)?

@@ -6,6 +6,8 @@ mod api;
 mod backend;
 mod builtins;
 mod guest;
+mod ir;
 mod language;
 mod math;
 mod passes;
+mod program;

@@ -130,9 +130,14 @@ fn split(in_region: u64) -> (usize, usize) {
     ((in_region / WINDOW) as usize, (in_region % WINDOW) as usize)
 }
 
+/// The start of the object that an address is in or near.
+pub(super) fn nearest_object(address: u64) -> u64 {
+    address.wrapping_add(WINDOW / 2) / WINDOW * WINDOW
+}
+
 /// An address in words, for a fault.
 pub(super) fn describe(address: u64) -> String {
-    let nearest = address.wrapping_add(WINDOW / 2) / WINDOW * WINDOW;
+    let nearest = nearest_object(address);
     let Some(space) = space_of(nearest) else { return format!("address {address:#x}") };
     let (object, offset) = (nearest % GLOBAL_START / WINDOW, address.wrapping_sub(nearest) as i64);
     format!("byte {offset} of {} object {object}", <&str>::from(space))

@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
 use super::code::{Code, Step};
-use super::memory::{Stack, describe, space_of};
+use super::memory::{Stack, describe, nearest_object, space_of};
 use super::races::{Actor, Touch};
 use super::{Fault, Group, Interpreter};
 use crate::eval::eval;
@@ -326,7 +326,8 @@ impl<'i, 'm> Thread<'i, 'm> {
         let refuse = |why| format!("an access of {size} bytes at {} is {why}", describe(address));
         if self.interpreter.settings.strict {
             let promised = if mem.space == Space::Constant { Space::Global } else { mem.space };
-            if promised != Space::Generic && space.is_some_and(|space| space != promised) {
+            let nearest = space_of(nearest_object(address));
+            if promised != Space::Generic && nearest.is_some_and(|space| space != promised) {
                 return Err(refuse("in the wrong address space"));
             }
             if mem.aligned && address as usize & (size - 1) != 0 {

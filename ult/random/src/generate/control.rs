@@ -2,7 +2,7 @@
 
 use super::addressing::combined;
 use super::index::Index;
-use super::memory::{Array, Rule};
+use super::memory::Array;
 use super::types::Ty;
 use super::{Exit, Generator, emit};
 
@@ -164,9 +164,7 @@ impl Generator {
 
     /// A loop that walks a pointer.
     pub(super) fn pointer_loop(&mut self) {
-        let array = self.array(|array| matches!(array.rule, Rule::Read) && array.length.is_none());
-        let (array, most, step) =
-            (array.expect("there is always an input"), self.trip_limit(), self.any(&[1, 1, 2, 5]));
+        let (array, most, step) = (self.input(), self.trip_limit(), self.any(&[1, 1, 2, 5]));
         let Some(access) = self.access(&array, (most + 1) * step, false) else { return };
         let (name, is_uniform) = (self.name("p"), self.rng.bool());
         let count = self.bounded(most, is_uniform);

@@ -10,6 +10,7 @@ mod addressing;
 mod barriers;
 mod control;
 mod expression;
+mod idioms;
 mod index;
 mod memory;
 mod range;

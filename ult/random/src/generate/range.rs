@@ -15,13 +15,15 @@ impl Range {
     /// With `with_groups`, the launch gives a local size.
     pub fn random(rng: &mut Rng, with_groups: bool, non_uniform: bool) -> Self {
         let dimensions = [1, 1, 1, 2, 2, 2, 3][rng.usize(..7)];
+        let is_large = rng.u32(..40) == 0;
         let widths: &[usize] = match dimensions {
+            1 if is_large => &[512, 1000, 1024, 2048],
             1 => &[1, 2, 3, 7, 8, 16, 21, 32, 33, 64, 64, 100, 125, 128, 128, 192, 256, 256, 300],
             _ => &[1, 2, 3, 4, 4, 5, 8, 8, 10, 16, 16, 16, 24, 32, 32, 64, 70, 128],
         };
         let mut range = Self { dimensions, offset: [0; 3], global: [1; 3], local: None };
         let mut local = [1; 3];
-        let mut room = [200, 400, 700, 1300][rng.usize(..4)];
+        let mut room = if is_large { 4096 } else { [200, 400, 700, 1300][rng.usize(..4)] };
         for (d, size) in local.iter_mut().enumerate().take(dimensions) {
             let sizes = [widths, &[1, 2, 3, 4, 4, 7, 8, 8, 16, 16], &[1, 1, 2, 3]][d];
             *size = sizes[rng.usize(..sizes.len())];

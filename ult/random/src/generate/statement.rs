@@ -23,6 +23,8 @@ impl Generator {
             (2, Self::private_array),
             (2, Self::pointer),
             (4, Self::jump),
+            (2, Self::dot_product),
+            (2, Self::stencil),
         ];
         let compound: &[(u32, Form)] = &[
             (8, Self::conditional),

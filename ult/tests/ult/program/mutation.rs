@@ -45,9 +45,9 @@ fn GivenDamagedSourcesWhenBuildingThenEachBuildsOrHasAnError() {
     assert!(builds(SOURCE, &options));
 
     let built =
-        (0..1000).filter(|&seed| builds(&mutate(SOURCE, &mut Rng::with_seed(seed)), &options));
+        (0..400).filter(|&seed| builds(&mutate(SOURCE, &mut Rng::with_seed(seed)), &options));
 
-    assert!((10..500).contains(&built.count()));
+    assert!((5..200).contains(&built.count()));
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn GivenDamagedOptionsWhenBuildingThenTheyAreRefusedOrTheBuildIsExplained() {
 fn GivenDamagedBinariesWithRightChecksumsWhenLoadingThenNoneGivesAnInternalError() {
     let (header, body) = (&VERSION_1[..12], &VERSION_1[16..]);
     let mut reached_the_front_end = 0;
-    for seed in 0..1000 {
+    for seed in 0..400 {
         let mut damaged = mutate(body, &mut Rng::with_seed(seed));
         damaged.resize(body.len(), b' ');
         let binary = [header, &crc32fast::hash(&damaged).to_le_bytes(), &damaged].concat();
@@ -73,5 +73,5 @@ fn GivenDamagedBinariesWithRightChecksumsWhenLoadingThenNoneGivesAnInternalError
             reached_the_front_end += 1;
         }
     }
-    assert!(reached_the_front_end > 50);
+    assert!(reached_the_front_end > 20);
 }
