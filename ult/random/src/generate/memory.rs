@@ -88,13 +88,14 @@ impl Generator {
     }
 
     pub(super) fn declare_buffers(&mut self) {
-        let rule = self.ownership("id", MAX_ELEMENTS, 1);
-        self.buffer("result", "global", Element::Plain(Ty::UINT), rule);
+        // Inputs come first, since the indices of outputs may be tried with loads in them.
         for _ in 0..self.rng.u32(1..4) {
             let (name, element) = (self.name("in"), self.element());
             let space = self.any(&["global", "global", "global", "constant"]);
             self.buffer(&name, space, element, Rule::Read);
         }
+        let rule = self.ownership("id", MAX_ELEMENTS, 1);
+        self.buffer("result", "global", Element::Plain(Ty::UINT), rule);
         for _ in 0..self.rng.u32(1..3) {
             let (name, element, count) =
                 (self.name("out"), self.element(), self.any(&[1, 1, 1, 2, 3, 4]));
