@@ -8,6 +8,7 @@ mod builtins;
 mod guest;
 mod ir;
 mod language;
+mod launch;
 mod math;
 mod passes;
 mod program;

@@ -253,6 +253,14 @@ impl Shapes {
         while frontier.len() > 1
             && let Some((index, path)) = frontier.pop_first()
         {
+            // Without this, a chain of early exits is walked once for each of them.
+            if let Some((&other, _)) = frontier.first_key_value()
+                && frontier.len() == 1
+                && flow.funnels_into(flow.order[index], flow.order[other])
+            {
+                self.joins.insert(flow.order[other]);
+                break;
+            }
             for next in func[flow.order[index]].term.successors() {
                 if is_outside(next) {
                     leaves = true;

@@ -249,7 +249,7 @@ impl Model<'_> {
                     .fold(0.0, f32::max);
                 ready[value] = start + latency * share;
                 work.cycles += cycles * copies * share;
-                work.insts += copies;
+                work.insts += copies * func.ty(value).bits().div_ceil(32).max(1) as f32;
                 work.latency = work.latency.max(ready[value]);
             }
             work.cycles +=

@@ -20,6 +20,8 @@ pub struct Flow {
     /// apart from that so do the blocks that one block dominates.
     pub order: Vec<Block>,
     index: SecondaryMap<Block, u32>,
+    /// For each block, the greatest index that an edge from what it dominates leads to.
+    furthest: SecondaryMap<Block, u32>,
     homes: SecondaryMap<Value, PackedOption<Block>>,
     origins: SecondaryMap<Value, Origin>,
     used: SecondaryMap<Value, bool>,
@@ -61,6 +63,7 @@ impl Flow {
             loops,
             order,
             index: SecondaryMap::new(),
+            furthest: SecondaryMap::new(),
             homes: SecondaryMap::with_capacity(func.insts.len()),
             origins: SecondaryMap::with_capacity(func.insts.len()),
             used: SecondaryMap::with_capacity(func.insts.len()),
@@ -73,6 +76,11 @@ impl Flow {
                 func[value].args.iter().for_each(|&arg| this.used[arg] = true);
             }
             data.term.uses().for_each(|value| this.used[value] = true);
+        }
+        for &block in this.order.iter().rev() {
+            let own = func[block].term.successors().map(|next| this.index[next]);
+            let below = this.dominators.children(block).iter().map(|&child| this.furthest[child]);
+            this.furthest[block] = own.chain(below).max().unwrap_or(0);
         }
         this.trace_origins(func);
         this
@@ -110,6 +118,13 @@ impl Flow {
     /// Where `block` stands in [`Self::order`].
     pub fn index(&self, block: Block) -> usize {
         self.index[block] as usize
+    }
+
+    /// Whether all that lies between `from` and the later block `to` is dominated by `from`, and
+    /// leads to `to` and no further.
+    pub fn funnels_into(&self, from: Block, to: Block) -> bool {
+        self.furthest[from] == self.index[to]
+            && self.dominators.dominates(from, self.order[self.index(to) - 1])
     }
 
     /// The block that defines `value`; none for a constant.

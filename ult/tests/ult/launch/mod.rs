@@ -1,0 +1,4 @@
+//! What generating code for a launch decides and refuses.
+
+mod limits;
+mod tiers;

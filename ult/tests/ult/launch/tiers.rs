@@ -1,0 +1,43 @@
+//! When a launch generates code. The launches are prepared but not run, so they take no time.
+
+use gantry_compiler::{Kernel, NdRange};
+use gantry_ult::fixture::{Engine, KernelFixture};
+
+const SOURCE: &str = "kernel void k(int n, global int *p) {
+    if (get_local_id(0) < n) p[get_global_id(0) * n] = 1;
+}";
+
+/// Prepares a launch, and says whether that generated code.
+fn compiles(kernel: &Kernel, n: i32, local: usize, groups: usize) -> bool {
+    let mut args = vec![0; kernel.info().arg_block_bytes as usize];
+    args[..4].copy_from_slice(&n.to_ne_bytes());
+    let (global, local) = ([local * groups, 1, 1], Some([local, 1, 1]));
+    let range = NdRange { dimensions: 1, offset: [0; 3], global, local };
+    let is_new = kernel.estimate_nanos(&range, &args).is_none();
+    kernel.prepare(&range, &args, 1).expect("a launch").finish();
+    is_new
+}
+
+fn program() -> KernelFixture {
+    KernelFixture::new(SOURCE).on(Engine::targets().next().expect("Cranelift"))
+}
+
+#[test]
+fn GivenTheSameLaunchWhenRepeatingItThenOnlyTheFirstCompiles() {
+    let program = program();
+    let kernel = program.kernel("k").unwrap();
+
+    let compiled: Vec<bool> = (0..3).map(|_| compiles(kernel, 5, 16, 4)).collect();
+
+    assert_eq!(compiled, [true, false, false]);
+}
+
+#[test]
+fn GivenSizesAndArgumentsThatAlwaysChangeWhenLaunchingOftenThenFewLaunchesCompile() {
+    let program = program();
+    let kernel = program.kernel("k").unwrap();
+
+    let launches = (0..1000).filter(|&i| compiles(kernel, i, 8 + i as usize % 50, 1 + i as usize));
+
+    assert_eq!(launches.count(), 3);
+}
