@@ -49,7 +49,7 @@ pub fn lower_addresses(
         op if is_access(op) => {
             let address = b.func[value].args[0];
             let offset = twins.made[address][Twin::Offset as usize].expand()?;
-            let root = match provenance.of(b.func, address) {
+            let root = match provenance.of(address) {
                 Source::Object(Op::SlotAddr(slot)) => {
                     return placement.access(b, value, slot, offset);
                 }
@@ -93,8 +93,7 @@ impl Twins<'_> {
     fn recipe(&self, func: &Function, value: Value, twin: Twin) -> Recipe {
         use Binary::*;
         let inst = &func[value];
-        let has_one_root =
-            || twin == Twin::Low || self.provenance.of(func, value) != Source::Several;
+        let has_one_root = || twin == Twin::Low || self.provenance.of(value) != Source::Several;
         let low = Some(Twin::Low);
         match (twin, inst.op) {
             (Twin::Offset, Op::PtrAdd) => Recipe::Apply(Op::Binary(Add), [Some(twin), low, None]),
@@ -122,7 +121,7 @@ impl Twins<'_> {
             let accesses = func[block].insts.iter().filter(|&&value| is_access(func[value].op));
             let addresses = accesses.map(|&access| func[access].args[0]);
             let is_near = |&address: &Value| {
-                matches!(self.provenance.of(func, address), Source::Object(_) | Source::Several)
+                matches!(self.provenance.of(address), Source::Object(_) | Source::Several)
             };
             pending.extend(addresses.filter(is_near).map(|address| (address, Twin::Offset)));
             for edge in func[block].term.edges() {

@@ -58,7 +58,7 @@ impl Placement {
             if let Op::SlotAddr(slot) = inst.op {
                 sizes[slot].get_or_insert(0);
             } else if let Some(mem) = inst.op.mem()
-                && let Some(slot) = provenance.of(func, inst.args[0]).slot()
+                && let Some(slot) = provenance.of(inst.args[0]).slot()
             {
                 *sizes[slot].get_or_insert(0) |= func.ty(func.moved(value)).bytes();
                 irregular.extend((!mem.aligned).then_some(slot));

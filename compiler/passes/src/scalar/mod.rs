@@ -38,7 +38,7 @@ use gantry_ir::Function;
 use gantry_ir::cfg::Cfg;
 use gantry_ir::dominators::Dominators;
 
-pub(crate) use alias::Aliasing;
+pub(crate) use alias::{Aliasing, Object};
 pub(crate) use dead_code::remove_dead_code;
 pub use inline::{FlattenCache, LimitError, MAX_FLAT_INSTS, compacted, flatten, splice};
 pub use loop_form::canonicalize_loops;

@@ -44,7 +44,8 @@ fn impure_backwards(func: &Function, block: Block) -> impl Iterator<Item = Value
 /// of them lead to the same place.
 fn merge(func: &mut Function, mut blocks: Vec<Block>) -> bool {
     let last = |block: Block| impure_backwards(func, block).next();
-    let Some(model) = blocks.iter().filter_map(|&block| last(block)).rfind(|&it| are_alike(func, &[it]))
+    let Some(model) =
+        blocks.iter().filter_map(|&block| last(block)).rfind(|&it| are_alike(func, &[it]))
     else {
         return false;
     };
@@ -53,7 +54,8 @@ fn merge(func: &mut Function, mut blocks: Vec<Block>) -> bool {
         return false;
     }
     let mut cursors: Vec<_> = blocks.iter().map(|&block| impure_backwards(func, block)).collect();
-    let rows = std::iter::from_fn(|| cursors.iter_mut().map(Iterator::next).collect::<Option<Row>>());
+    let rows =
+        std::iter::from_fn(|| cursors.iter_mut().map(Iterator::next).collect::<Option<Row>>());
     let rows: Vec<Row> = rows.take_while(|row| are_alike(func, row)).collect();
     drop(cursors);
 

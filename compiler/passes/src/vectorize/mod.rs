@@ -1,15 +1,16 @@
 //! Vectorises item code across the work-items of a gang.
 //!
 //! The steps are separate: [`analysis`] finds shapes and divergence, [`linearize`] plans control
-//! flow, and [`widen`] emits packet code. [`cost`] chooses the gang. No function is refused: what
+//! flow, and [`widen`] emits packet code. [`choice`] chooses the gang. No function is refused: what
 //! has no packet form runs lane by lane.
 
 mod analysis;
-mod cost;
+mod choice;
 mod flow;
 mod gang;
 mod guard;
 mod linearize;
+mod model;
 mod rows;
 mod shape;
 mod transfer;
@@ -18,7 +19,7 @@ mod widen;
 use gantry_ir::{Builder, Function, Pos, Type, Value};
 
 pub(crate) use analysis::{Assume, Shapes};
-pub(crate) use cost::{Choice, Limits, Team, choose_gang, needs_scalar};
+pub(crate) use choice::{Choice, Limits, Team, choose_gang, needs_scalar};
 pub(crate) use flow::Flow;
 pub(crate) use gang::Gang;
 pub(crate) use linearize::Linear;

@@ -28,10 +28,12 @@ impl Folder<'_> {
 
     /// Computes once what is the same in every lane.
     pub(super) fn on_splats(&mut self, expr: Expr, flags: Flags) -> Option<Value> {
-        (expr.ty.is_packet() && expr.operands().iter().all(|&arg| self.is_uniform(arg))).then(|| {
-            let scalar = self.one_lane(expr, flags, 0);
-            self.make(Op::Splat, expr.ty, &[scalar])
-        })
+        (expr.ty.is_packet() && expr.operands().iter().all(|&arg| self.is_uniform(arg))).then(
+            || {
+                let scalar = self.one_lane(expr, flags, 0);
+                self.make(Op::Splat, expr.ty, &[scalar])
+            },
+        )
     }
 
     /// `mask` as some lanes and a *guard*: a splat condition that is anded with them.

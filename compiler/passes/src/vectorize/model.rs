@@ -1,173 +1,30 @@
-//! Chooses the gang for a function, by estimating the cycles that each candidate takes.
+//! Estimates the cycles that a work-item takes in a given gang.
 //!
-//! More packets hide latency and share loads, until their values no longer fit the registers.
-//! Scalar code is a candidate too, since gathers and per-lane work can lose to it.
-
-use std::cell::LazyCell;
+//! Each loop takes the longer of the time that its instructions occupy the processor and the time
+//! that its longest chain waits, roughly. The figures are those of a Zen 5 core. Only their
+//! proportions matter, since they serve to rank gangs.
 
 use cranelift_entity::SecondaryMap;
 use gantry_ir::loops::Loop;
-use gantry_ir::{AtomicOp, Binary, Block, Function, Inst, Op, Target, Unary, Value};
+use gantry_ir::{Binary, Block, Function, Inst, Op, Unary, Value};
 use rustc_hash::FxHashMap;
 
+use super::choice::{Limits, Team};
 use super::widen::Pattern;
-use super::{Analysed, Assume, Flow, Gang, Grid};
+use super::{Analysed, Assume, Flow, Gang};
 
 /// How often a loop is taken to repeat.
 const LOOP_TRIPS: f32 = 16.0;
-/// The most instructions, over all packets, that a gang of several packets may have.
-const MAX_GANG_INSTS: usize = 24_000;
 /// About how many instructions the processor looks ahead, overlapping one gang with the next.
 const WINDOW_INSTS: f32 = 100.0;
 /// What an instruction on a spilled value costs besides. Most reloads fold into it.
 const SPILL_CYCLES: f32 = 0.15;
 /// The wait for a load from an unforeseeable address, which often misses the nearest cache.
 const GATHER_LATENCY: f32 = 50.0;
-/// A larger gang must be this much quicker, to pay for its code and its longer tail.
-const REQUIRED_GAIN: f32 = 1.03;
-
-/// The most lanes in a gang.
-const MAX_LANES: u64 = 256;
 /// What a branch on data costs scalar code on average.
 const MISPREDICTION_CYCLES: f32 = 2.5;
-const MAX_IRREGULAR_SHARE: f32 = 0.15;
-
-/// The threads that share the gangs of `slices` grids between them.
-#[derive(Clone, Copy)]
-pub struct Team {
-    pub threads: usize,
-    pub slices: u64,
-}
-
-/// What the choice is made within.
-#[derive(Clone, Copy)]
-pub struct Limits {
-    pub target: Target,
-    pub packet: [u32; 2],
-    pub grid: Grid,
-    pub team: Option<Team>,
-    pub assume: Assume,
-    /// The number of packets to use, whatever it costs.
-    pub forced: Option<u8>,
-    /// The only gang that will do.
-    pub whole: Option<Gang>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Choice {
-    pub gang: Gang,
-    pub assume: Assume,
-    pub cycles_per_item: f32,
-    /// Whether some access has its lanes far apart for no other reason than the packet's direction.
-    pub is_strided: bool,
-}
-
-pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
-    let ranges = live_ranges(func, flow);
-    let mut loads = SecondaryMap::<Value, u32>::new();
-    for (_, value, _) in flow.insts(func).filter(|(_, _, op)| matches!(op, Op::Load(_))) {
-        loads[func[value].args[0]] += 1;
-    }
-    let measure = |gang, assume| {
-        let analysed = Analysed::new(func, flow, gang, limits.grid, assume);
-        let model = Model { code: &analysed, limits, ranges: &ranges, loads: &loads };
-        let assume = if analysed.assumes_nothing() { Assume::Nothing } else { assume };
-        (
-            Choice {
-                gang,
-                assume,
-                cycles_per_item: model.cycles_per_item(),
-                is_strided: model.is_strided(),
-            },
-            model.irregular_share(),
-        )
-    };
-    let general =
-        LazyCell::new(|| measure(Gang::single(limits.packet), Assume::Nothing).0.cycles_per_item);
-    let estimate = |gang, assume| {
-        let (mut choice, irregular) = measure(gang, assume);
-        if irregular > 0.0 {
-            choice.cycles_per_item +=
-                irregular * (general.max(choice.cycles_per_item) - choice.cycles_per_item);
-        }
-        (choice, irregular)
-    };
-    // Where many gangs would break an assumption, it may be better to make none.
-    let options = |gang| {
-        let (choice, irregular) = estimate(gang, limits.assume);
-        let is_doubtful = choice.assume != Assume::Nothing && irregular > MAX_IRREGULAR_SHARE;
-        is_doubtful.then(|| estimate(gang, Assume::Nothing).0).into_iter().chain([choice])
-    };
-    let size = flow.insts(func).count();
-    let allowed = |gang: &Gang| match limits.forced {
-        Some(packets) => gang.packet_count() <= packets.into(),
-        None => gang.packet_count() == 1 || gang.packet_count() * size <= MAX_GANG_INSTS,
-    };
-    let whole = whole_grid(limits).filter(|_| has_computed_gather(func, flow, limits));
-    let mut candidates: Vec<Gang> = candidates(limits).chain(whole).filter(allowed).collect();
-    if limits.forced.is_some() {
-        let most = candidates.iter().map(|gang| gang.packet_count()).max();
-        candidates.retain(|gang| Some(gang.packet_count()) == most);
-    }
-    if let Some(gang) = limits.whole {
-        candidates = vec![gang];
-    } else if needs_scalar(func, flow) || candidates.is_empty() {
-        candidates = vec![Gang::SCALAR];
-    } else if limits.forced.is_none() {
-        candidates.push(Gang::SCALAR);
-    }
-    let better = |best: Choice, next: Choice| {
-        let is_strided = if next.gang.lanes() > 1 { next.is_strided } else { best.is_strided };
-        let wins = next.cycles_per_item * REQUIRED_GAIN < best.cycles_per_item;
-        Choice { is_strided, ..if wins { next } else { best } }
-    };
-    candidates.into_iter().flat_map(options).reduce(better).expect("there is a candidate")
-}
-
-/// Whether work-items may wait for each other in a loop. In lock step, the one that holds a lock
-/// could not go on to release it, and of those that compare and swap only one a round would win.
-pub fn needs_scalar(func: &Function, flow: &Flow) -> bool {
-    flow.insts(func).any(|(block, value, op)| {
-        matches!(op, Op::Atomic(AtomicOp::CompareExchange | AtomicOp::Exchange | AtomicOp::Load, _))
-            && flow.is_used(value)
-            && flow.loops.depth(block) > 0
-    })
-}
-
-/// Whether an address varies though it follows from ids alone, as with `lid / 18` or
-/// `max(lid - 1, 0)`. In a gang that is the whole grid, such values are constants.
-fn has_computed_gather(func: &Function, flow: &Flow, limits: Limits) -> bool {
-    let code = Analysed::new(func, flow, Gang::single(limits.packet), limits.grid, limits.assume);
-    let mut addresses = flow
-        .insts(func)
-        .filter(|(_, _, op)| op.mem().is_some())
-        .map(|(_, access, _)| func[access].args[0]);
-    addresses.any(|address| {
-        !flow.origin(address).execution && code.shapes.of(func, address).is_varying()
-    })
-}
-
-fn whole_grid(limits: Limits) -> Option<Gang> {
-    let along = |d: usize| {
-        Some(limits.grid.extent[d]?.div_ceil(limits.packet[d].into()).min(MAX_LANES) as u32)
-    };
-    Some(Gang { packet: limits.packet, packets: [along(0)?, along(1)?] })
-        .filter(|gang| gang.lanes() as u64 <= MAX_LANES)
-}
-
-/// The gangs that fit the grid, smallest first.
-fn candidates(limits: Limits) -> impl Iterator<Item = Gang> {
-    let room = [0, 1]
-        .map(|d| limits.grid.extent[d].map(|extent| extent.div_ceil(limits.packet[d].into())));
-    let shapes =
-        [[1, 1], [2, 1], [1, 2], [3, 1], [4, 1], [2, 2], [1, 4], [8, 1], [4, 2], [2, 4], [1, 8]];
-    let fits = move |&[columns, rows]: &[u32; 2]| {
-        room[0]
-            .map_or(columns != 3, |room| u64::from(columns) <= room && (columns != 3 || room == 3))
-            && u64::from(rows) <= room[1].unwrap_or(1)
-    };
-    shapes.into_iter().filter(fits).map(move |packets| Gang { packet: limits.packet, packets })
-}
+/// The lanes of a packet that spans more than this are far apart.
+const STRIDED_BYTES: i64 = 256;
 
 /// The stretch of one loop's own instructions, or those of no loop, in which a value is wanted.
 struct LiveRange {
@@ -208,12 +65,27 @@ fn live_ranges(func: &Function, flow: &Flow) -> Vec<LiveRange> {
     ranges.into_values().collect()
 }
 
-struct Model<'a> {
-    code: &'a Analysed<'a>,
-    limits: Limits,
-    ranges: &'a [LiveRange],
+/// How a function uses its values, whatever the gang.
+pub struct Usage {
+    ranges: Vec<LiveRange>,
     /// How many loads each address has. Neighbouring ones share the work.
-    loads: &'a SecondaryMap<Value, u32>,
+    loads: SecondaryMap<Value, u32>,
+}
+
+impl Usage {
+    pub fn new(func: &Function, flow: &Flow) -> Self {
+        let mut loads = SecondaryMap::new();
+        for (_, value, _) in flow.insts(func).filter(|(_, _, op)| matches!(op, Op::Load(_))) {
+            loads[func[value].args[0]] += 1;
+        }
+        Self { ranges: live_ranges(func, flow), loads }
+    }
+}
+
+pub struct Model<'a> {
+    pub code: &'a Analysed<'a>,
+    pub limits: Limits,
+    pub usage: &'a Usage,
 }
 
 /// One iteration of a loop without its inner loops, or the code in no loop.
@@ -226,7 +98,7 @@ struct Work {
 }
 
 impl Model<'_> {
-    fn cycles_per_item(&self) -> f32 {
+    pub fn cycles_per_item(&self) -> f32 {
         let Analysed { func, flow, gang, shapes } = self.code;
         let mut scopes = FxHashMap::<Option<Loop>, Work>::default();
         let shares = self.block_shares();
@@ -280,7 +152,7 @@ impl Model<'_> {
 
     /// The share of work-items that the general version runs: those of gangs that overhang the
     /// grid, or that break an assumption at its edges.
-    fn irregular_share(&self) -> f32 {
+    pub fn irregular_share(&self) -> f32 {
         let Analysed { flow, gang, shapes, .. } = self.code;
         let regular = |dimension: usize| {
             let Some(extent) = self.limits.grid.extent[dimension] else { return 1.0 };
@@ -321,14 +193,15 @@ impl Model<'_> {
         shares
     }
 
-    fn is_strided(&self) -> bool {
+    /// Whether some address that follows from ids has its lanes far apart.
+    pub fn is_strided(&self) -> bool {
         let Analysed { func, flow, gang, shapes } = self.code;
         flow.insts(func).filter(|(_, _, op)| op.mem().is_some()).any(|(block, access, _)| {
             let address = func[access].args[0];
             let is_far = |offsets| {
                 shapes.table.list(offsets)[..gang.packet_lanes()]
                     .last()
-                    .is_some_and(|last| last.abs() > 256)
+                    .is_some_and(|last| last.abs() > STRIDED_BYTES)
             };
             !flow.origin(address).memory
                 && shapes.at(func, flow, address, block).likely().is_none_or(is_far)
@@ -373,7 +246,9 @@ impl Model<'_> {
         let Analysed { func, shapes, .. } = self.code;
         let target = self.limits.target;
         let mut events = Vec::new();
-        for range in self.ranges.iter().filter(|range| shapes.of(func, range.value).is_varying()) {
+        for range in
+            self.usage.ranges.iter().filter(|range| shapes.of(func, range.value).is_varying())
+        {
             let ty = func.ty(range.value);
             if func[range.value].op == Op::PtrNear || (ty.is_bool() && target.has_mask_registers())
             {
@@ -434,7 +309,8 @@ impl Model<'_> {
         let is_store = matches!(inst.op, Op::Store(_));
         let size = func.ty(func.moved(access)).bytes();
         let direct = size.div_ceil(4) as f32 * if is_store { 1.0 } else { 0.5 };
-        let per_lane = if is_store { 2.0 } else { 0.8 / self.loads[inst.args[0]].min(3) as f32 };
+        let per_lane =
+            if is_store { 2.0 } else { 0.8 / self.usage.loads[inst.args[0]].min(3) as f32 };
         let scattered =
             2.0 + gang.packet_lanes() as f32 * per_lane * if size < 4 { 1.3 } else { 1.0 };
         let shape = shapes.at(func, flow, inst.args[0], block);

@@ -1,0 +1,154 @@
+//! Chooses the gang for a function: the candidate with the fewest cycles by [`super::model`].
+//!
+//! More packets hide latency and share loads, until their values no longer fit the registers.
+//! Scalar code is a candidate too, since gathers and per-lane work can lose to it.
+
+use std::cell::LazyCell;
+
+use gantry_ir::{AtomicOp, Function, Op, Target};
+
+use super::model::{Model, Usage};
+use super::{Analysed, Assume, Flow, Gang, Grid};
+
+/// The most instructions, over all packets, that a gang of several packets may have.
+const MAX_GANG_INSTS: usize = 24_000;
+/// A larger gang must be this much quicker, to pay for its code and its longer tail.
+const REQUIRED_GAIN: f32 = 1.03;
+
+/// The most lanes in a gang.
+const MAX_LANES: u64 = 256;
+/// Past this share of gangs that break an assumption, code that makes none is weighed as well.
+const MAX_IRREGULAR_SHARE: f32 = 0.15;
+
+/// The threads that share the gangs of `slices` grids between them.
+#[derive(Clone, Copy)]
+pub struct Team {
+    pub threads: usize,
+    pub slices: u64,
+}
+
+/// What the choice is made within.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub target: Target,
+    pub packet: [u32; 2],
+    pub grid: Grid,
+    pub team: Option<Team>,
+    pub assume: Assume,
+    /// The number of packets to use, whatever it costs.
+    pub forced: Option<u8>,
+    /// The only gang that will do.
+    pub whole: Option<Gang>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Choice {
+    pub gang: Gang,
+    pub assume: Assume,
+    pub cycles_per_item: f32,
+    /// Whether some access has its lanes far apart for no other reason than the packet's direction.
+    pub is_strided: bool,
+}
+
+pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
+    let usage = Usage::new(func, flow);
+    let measure = |gang, assume| {
+        let analysed = Analysed::new(func, flow, gang, limits.grid, assume);
+        let model = Model { code: &analysed, limits, usage: &usage };
+        let assume = if analysed.assumes_nothing() { Assume::Nothing } else { assume };
+        (
+            Choice {
+                gang,
+                assume,
+                cycles_per_item: model.cycles_per_item(),
+                is_strided: model.is_strided(),
+            },
+            model.irregular_share(),
+        )
+    };
+    let general =
+        LazyCell::new(|| measure(Gang::single(limits.packet), Assume::Nothing).0.cycles_per_item);
+    let estimate = |gang, assume| {
+        let (mut choice, irregular) = measure(gang, assume);
+        if irregular > 0.0 {
+            choice.cycles_per_item +=
+                irregular * (general.max(choice.cycles_per_item) - choice.cycles_per_item);
+        }
+        (choice, irregular)
+    };
+    // Where many gangs would break an assumption, it may be better to make none.
+    let options = |gang| {
+        let (choice, irregular) = estimate(gang, limits.assume);
+        let is_doubtful = choice.assume != Assume::Nothing && irregular > MAX_IRREGULAR_SHARE;
+        is_doubtful.then(|| estimate(gang, Assume::Nothing).0).into_iter().chain([choice])
+    };
+    let size = flow.insts(func).count();
+    let allowed = |gang: &Gang| match limits.forced {
+        Some(packets) => gang.packet_count() <= packets.into(),
+        None => gang.packet_count() == 1 || gang.packet_count() * size <= MAX_GANG_INSTS,
+    };
+    let whole = whole_grid(limits).filter(|_| has_computed_gather(func, flow, limits));
+    let mut candidates: Vec<Gang> = candidates(limits).chain(whole).filter(allowed).collect();
+    if limits.forced.is_some() {
+        let most = candidates.iter().map(|gang| gang.packet_count()).max();
+        candidates.retain(|gang| Some(gang.packet_count()) == most);
+    }
+    if let Some(gang) = limits.whole {
+        candidates = vec![gang];
+    } else if needs_scalar(func, flow) || candidates.is_empty() {
+        candidates = vec![Gang::SCALAR];
+    } else if limits.forced.is_none() {
+        candidates.push(Gang::SCALAR);
+    }
+    let better = |best: Choice, next: Choice| {
+        let is_strided = if next.gang.lanes() > 1 { next.is_strided } else { best.is_strided };
+        let wins = next.cycles_per_item * REQUIRED_GAIN < best.cycles_per_item;
+        Choice { is_strided, ..if wins { next } else { best } }
+    };
+    candidates.into_iter().flat_map(options).reduce(better).expect("there is a candidate")
+}
+
+/// Whether work-items may wait for each other in a loop. In lock step, the one that holds a lock
+/// could not go on to release it, and of those that compare and swap only one a round would win.
+pub fn needs_scalar(func: &Function, flow: &Flow) -> bool {
+    flow.insts(func).any(|(block, value, op)| {
+        matches!(op, Op::Atomic(AtomicOp::CompareExchange | AtomicOp::Exchange | AtomicOp::Load, _))
+            && flow.is_used(value)
+            && flow.loops.depth(block) > 0
+    })
+}
+
+/// Whether an address varies though it follows from ids alone, as with `lid / 18` or
+/// `max(lid - 1, 0)`. In a gang that is the whole grid, such values are constants.
+fn has_computed_gather(func: &Function, flow: &Flow, limits: Limits) -> bool {
+    let code = Analysed::new(func, flow, Gang::single(limits.packet), limits.grid, limits.assume);
+    let mut addresses = flow
+        .insts(func)
+        .filter(|(_, _, op)| op.mem().is_some())
+        .map(|(_, access, _)| func[access].args[0]);
+    addresses.any(|address| {
+        !flow.origin(address).execution && code.shapes.of(func, address).is_varying()
+    })
+}
+
+fn whole_grid(limits: Limits) -> Option<Gang> {
+    let along = |d: usize| {
+        Some(limits.grid.extent[d]?.div_ceil(limits.packet[d].into()).min(MAX_LANES) as u32)
+    };
+    Some(Gang { packet: limits.packet, packets: [along(0)?, along(1)?] })
+        .filter(|gang| gang.lanes() as u64 <= MAX_LANES)
+}
+
+/// The gangs that fit the grid, smallest first.
+fn candidates(limits: Limits) -> impl Iterator<Item = Gang> {
+    let room = [0, 1]
+        .map(|d| limits.grid.extent[d].map(|extent| extent.div_ceil(limits.packet[d].into())));
+    let shapes =
+        [[1, 1], [2, 1], [1, 2], [3, 1], [4, 1], [2, 2], [1, 4], [8, 1], [4, 2], [2, 4], [1, 8]];
+    let fits = move |&[columns, rows]: &[u32; 2]| {
+        room[0]
+            .map_or(columns != 3, |room| u64::from(columns) <= room && (columns != 3 || room == 3))
+            && u64::from(rows) <= room[1].unwrap_or(1)
+    };
+    shapes.into_iter().filter(fits).map(move |packets| Gang { packet: limits.packet, packets })
+}
