@@ -69,6 +69,36 @@ impl Roster {
     }
 }
 
+/// Makes a worker spin less often while spinning finds nothing. On a crowded machine the worker may
+/// have taken the CPU of the very thread that is to bring the work.
+#[derive(Default)]
+struct Backoff {
+    spinning: bool,
+    /// How many spins to leave out after the next one that finds nothing.
+    penalty: u32,
+    left_out: u32,
+}
+
+impl Backoff {
+    const MAX_PENALTY: u32 = 63;
+
+    fn spins_after_work(&mut self) -> bool {
+        if self.spinning {
+            *self = Self::default();
+        }
+        let spins = self.left_out == 0;
+        self.left_out = self.left_out.saturating_sub(1);
+        spins
+    }
+
+    fn give_up(&mut self) {
+        if std::mem::take(&mut self.spinning) {
+            self.left_out = self.penalty;
+            self.penalty = (2 * self.penalty + 1).min(Self::MAX_PENALTY);
+        }
+    }
+}
+
 impl Pool {
     /// This process's pool. One inherited through a fork has no threads, and is left as it is.
     pub fn get() -> &'static Self {
@@ -154,6 +184,8 @@ impl Pool {
     /// One spell of duty.
     fn serve(&'static self) {
         let mut last_work = clock_nanos();
+        let mut spin_end = last_work;
+        let mut backoff = Backoff::default();
         let mut after_job = false;
         let mut look_now = true;
         loop {
@@ -169,15 +201,20 @@ impl Pool {
             let now = clock_nanos();
             look_now = worked && !after_job;
             if worked {
-                last_work = now;
-            } else if now - last_work < SPIN_NANOS && self.may_spin(after_job) {
+                let spins = backoff.spins_after_work() || after_job;
+                (last_work, spin_end) = (now, if spins { now + SPIN_NANOS } else { now });
+            } else if now < spin_end && self.may_spin(after_job) {
+                backoff.spinning = true;
                 self.spin_until(now + SURVEY_NANOS);
-            } else if !self.nap(now - last_work) {
-                return;
             } else {
+                backoff.give_up();
+                if !self.nap(now - last_work) {
+                    return;
+                }
                 look_now = true;
                 if self.jobs.missed.swap(false, Relaxed) {
-                    (last_work, after_job) = (clock_nanos(), true);
+                    last_work = clock_nanos();
+                    (spin_end, after_job) = (last_work + SPIN_NANOS, true);
                 }
             }
         }
