@@ -16,6 +16,8 @@ const MAX_VARIANTS: usize = 16;
 const MAX_STABLE_CHANGES: u8 = 1;
 /// Exact code replaces code for the stable properties after running this many compile times.
 const EXACT_PAYBACK: f64 = 20.0;
+/// A rival gets its trial after this many.
+const RIVAL_PAYBACK: f64 = 3.0;
 
 /// Guesses for a kernel that has not been timed.
 const COMPILE_NANOS: f64 = 400_000.0;
@@ -23,7 +25,7 @@ const COMPILE_NANOS_PER_INST: f64 = 10_000.0;
 const GENERAL_NANOS_PER_INST: f64 = 0.1;
 
 /// From the least to the most specialised.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tier {
     /// Quickly made, for any launch.
     General,
@@ -31,6 +33,8 @@ pub enum Tier {
     Stable,
     /// Relies on every property.
     Exact,
+    /// As `Exact`, with this many packets, to be timed against the cost model's choice.
+    Rival(u8),
 }
 
 #[derive(Default)]
@@ -55,12 +59,24 @@ impl History {
         items: f64,
     ) -> Result<&Arc<Variant>, Tier> {
         let admitted = self.variants.iter().filter(|variant| variant.key.admits(signature));
-        let best = admitted.min_by_key(|variant| (variant.tier == Tier::General, variant.openness));
+        let rank = |variant: &&Arc<Variant>| {
+            (variant.tier == Tier::General, variant.openness, variant.record())
+        };
+        let best = admitted.clone().min_by_key(rank);
         if settings.general {
             return best.ok_or(Tier::General);
         }
+        let streak_nanos = if *signature == self.last { self.streak_nanos } else { 0.0 };
         if let Some(exact) = best.filter(|variant| variant.openness == 0) {
-            return Ok(exact);
+            let is_due = |_: &u8| {
+                streak_nanos > RIVAL_PAYBACK * exact.compile_nanos
+                    && admitted.filter(|variant| variant.openness == 0).count() == 1
+            };
+            return exact
+                .layout
+                .rival
+                .filter(is_due)
+                .map_or(Ok(exact), |packets| Err(Tier::Rival(packets)));
         }
         let nanos = best.map_or(items * outline.work * GENERAL_NANOS_PER_INST, |variant| {
             variant.estimate_nanos(items)
@@ -68,7 +84,6 @@ impl History {
         let timed = self.variants.iter().rfind(|variant| variant.tier != Tier::General);
         let guess = COMPILE_NANOS + COMPILE_NANOS_PER_INST * outline.size as f64;
         let compile_nanos = timed.map_or(guess, |variant| variant.compile_nanos);
-        let streak_nanos = if *signature == self.last { self.streak_nanos } else { 0.0 };
         if streak_nanos + nanos > EXACT_PAYBACK * compile_nanos {
             return Err(Tier::Exact);
         }
@@ -95,7 +110,7 @@ impl History {
         signature.key(|index| match tier {
             Tier::General => false,
             Tier::Stable => Signature::is_flag(index) || changes(index) <= MAX_STABLE_CHANGES,
-            Tier::Exact => true,
+            Tier::Exact | Tier::Rival(_) => true,
         })
     }
 

@@ -27,6 +27,8 @@ pub struct Variant {
     pub compile_nanos: f64,
     /// The bits of an `f64`: the time for one work-item, as last measured.
     nanos_per_item: AtomicU64,
+    /// The shortest launch so far.
+    record_nanos: AtomicU64,
 }
 
 /// Runs part of the compiler. Its constant folding gets the default floating-point mode, and a
@@ -44,10 +46,11 @@ pub fn guarded<T>(work: impl FnOnce() -> Result<T, LaunchError>) -> Result<T, La
 /// scalar code is the quickest to make.
 fn lowering(kernel: &Kernel, outline: &Outline, tier: Tier) -> (Target, Option<u8>) {
     let settings = &kernel.program.settings;
+    let packets = if let Tier::Rival(packets) = tier { Some(packets) } else { settings.packets };
     match settings.target {
-        Some(target) => (target, settings.packets),
+        Some(target) => (target, packets),
         None if tier == Tier::General && !outline.has_loops => (Target::Cranelift, Some(0)),
-        None => (Target::best(), settings.packets),
+        None => (Target::best(), packets),
     }
 }
 
@@ -119,6 +122,7 @@ impl Variant {
             code,
             layout,
             compile_nanos: start.elapsed().as_nanos() as f64,
+            record_nanos: AtomicU64::new(u64::MAX),
             nanos_per_item: AtomicU64::new(
                 (f64::from(layout.cycles_per_item) * NANOS_PER_CYCLE).to_bits(),
             ),
@@ -129,7 +133,13 @@ impl Variant {
         items * f64::from_bits(self.nanos_per_item.load(Ordering::Relaxed))
     }
 
+    /// Of two exact variants, the one with the lower record runs.
+    pub fn record(&self) -> u64 {
+        self.record_nanos.load(Ordering::Relaxed)
+    }
+
     pub fn record_time(&self, items: f64, nanos: u64) {
+        self.record_nanos.fetch_min(nanos, Ordering::Relaxed);
         self.nanos_per_item.store((nanos as f64 / items).to_bits(), Ordering::Relaxed);
     }
 }

@@ -43,7 +43,13 @@ pub struct Arrangement<'a> {
 
 impl Arrangement<'_> {
     pub fn cycles_per_item(&self) -> f32 {
-        self.plans.iter().map(|plan| plan.choice.cycles_per_item * plan.share).sum()
+        self.plans.iter().map(Plan::cycles_per_item).sum()
+    }
+
+    /// The rival of the region that takes most of the time.
+    pub fn rival(&self) -> Option<u8> {
+        let half = self.cycles_per_item() / 2.0;
+        self.plans.iter().find(|plan| plan.cycles_per_item() > half)?.choice.rival
     }
 }
 

@@ -31,7 +31,7 @@ pub struct Plan {
     flow: Flow,
     pub choice: Choice,
     /// The share of a tile's work-items that have anything to do.
-    pub share: f32,
+    share: f32,
     /// The gang of the general version: one packet, unless barriers need the whole group.
     general: Gang,
     /// The extent in each dimension, where known, without the items that have nothing to do.
@@ -88,6 +88,10 @@ impl Plan {
         let share =
             extent[0].zip(shared.extent[0]).map_or(1.0, |(own, all)| own as f32 / all as f32);
         Self { func, flow, choice, share, general, extent, prefix, grid }
+    }
+
+    pub fn cycles_per_item(&self) -> f32 {
+        self.choice.cycles_per_item * self.share
     }
 
     /// Whether a step of `gang` can reach past the extent.

@@ -65,6 +65,8 @@ pub struct Layout {
     pub align: u32,
     /// A guess, for before any launch has been timed.
     pub cycles_per_item: f32,
+    /// Another value for [`Request::packets`] that only a trial can judge.
+    pub rival: Option<u8>,
     packet: [u32; 2],
     /// Whether each item of a group has its own private memory, rather than each item of a gang.
     keeps_state: bool,
@@ -93,7 +95,7 @@ pub fn lower_kernel(
     scalar::optimize_item(&mut func, facts, request.effort);
     (request.observe)("item", &func);
     let arrangement = arrange(&func, facts, request)?;
-    let cycles_per_item = arrangement.cycles_per_item();
+    let (cycles_per_item, rival) = (arrangement.cycles_per_item(), arrangement.rival());
     let Arrangement { shared, frame, plans, schedule, mut remarks } = arrangement;
 
     let mut func = tiles::assemble(&func.name, &shared, &plans, &schedule, remarks.as_mut());
@@ -112,6 +114,7 @@ pub fn lower_kernel(
         local_bytes,
         align: locals.map(|global| global.align).fold(frame.align, u32::max),
         cycles_per_item,
+        rival,
         packet: shared.packet,
         keeps_state: plans.len() > 1,
         frame_bytes: frame.bytes,

@@ -10,6 +10,8 @@
 //! An access with several places becomes a chain of selects. Out of bounds it touches another of
 //! those places or none, which the language leaves undefined anyway.
 
+use std::cell::LazyCell;
+
 use cranelift_entity::SecondaryMap;
 use gantry_ir::cfg::Cfg;
 use gantry_ir::ssa::{Variable, Variables};
@@ -19,6 +21,7 @@ use smallvec::SmallVec;
 use super::graph::value_table;
 use super::known::low_bits;
 use super::replace::Replacements;
+use super::variance::Variance;
 
 /// The most places that an access with a variable index may choose from.
 const MAX_CHOICES: u64 = 8;
@@ -47,6 +50,8 @@ struct Usage {
     escapes: bool,
     is_read: bool,
     selects: u64,
+    /// The addresses of the accesses that need them.
+    indexed: Vec<Value>,
     accesses: Vec<Access>,
 }
 
@@ -79,11 +84,17 @@ pub fn promote_slots(func: &mut Function, cfg: &Cfg, indexing: Indexing) -> bool
     let Survey { pointers, usage } = survey(func, cfg);
     let allowed = if indexing == Indexing::Select { MAX_SELECTS } else { 0 };
     let mut promoter = Promoter { variables: Variables::default(), pieces: SecondaryMap::new() };
+    // Where all work-items use the same index, an access is one contiguous load or store.
+    let variance = LazyCell::new(|| Variance::new(func, cfg, 3));
+    let is_better_in_memory = |usage: &Usage| {
+        usage.selects > MAX_CHOICES
+            && !usage.indexed.iter().any(|&address| variance.varies(address))
+    };
     let mut any = false;
     for (slot, usage) in usage.iter().filter(|(_, usage)| !usage.escapes) {
         if !usage.is_read {
             promoter.pieces[slot] = Some(Vec::new());
-        } else if usage.selects <= allowed {
+        } else if usage.selects <= allowed && !is_better_in_memory(usage) {
             promoter.pieces[slot] = Some(cut(&usage.accesses, &mut promoter.variables));
         }
         any |= promoter.pieces[slot].is_some() && (usage.selects > 0 || !usage.accesses.is_empty());
@@ -201,12 +212,6 @@ fn advance(func: &Function, pointer: Pointer, bytes: Value) -> Pointer {
     Pointer { stride: 1 << zeros.min(pointer.stride.trailing_zeros()).min(32), ..pointer }
 }
 
-/// The type that a load or a store moves.
-fn moved_type(func: &Function, access: Value) -> Type {
-    let inst = &func[access];
-    if inst.ty.is_void() { func.ty(inst.args[1]) } else { inst.ty }
-}
-
 /// The offsets within its slot at which an access may start.
 fn places(
     func: &Function,
@@ -215,7 +220,7 @@ fn places(
 ) -> impl ExactSizeIterator<Item = u64> + use<> {
     let offset = func[access].op.mem().map_or(0, |mem| mem.offset);
     let start = pointer.offset.wrapping_add(offset.into()) as u64;
-    let last = func[pointer.slot].size.checked_sub(moved_type(func, access).bytes().into());
+    let last = func[pointer.slot].size.checked_sub(func.ty(func.moved(access)).bytes().into());
     let first = start.checked_rem(pointer.stride).unwrap_or(start);
     let room = last.and_then(|last| last.checked_sub(first));
     let count = room.map_or(0, |room| room.checked_div(pointer.stride).unwrap_or(0) + 1);
@@ -228,13 +233,14 @@ fn record(func: &Function, usage: &mut Usage, access: Value, pointer: Pointer) {
     let places = places(func, access, pointer);
     if pointer.stride != 0 {
         let count = places.len() as u64;
+        usage.indexed.push(func[access].args[0]);
         usage.selects += if count <= MAX_CHOICES { count } else { MAX_SELECTS + 1 };
         if count > MAX_CHOICES {
             return;
         }
     }
     let has_say = is_load || pointer.stride != 0 || !func[func[access].args[1]].op.is_constant();
-    let ty = moved_type(func, access);
+    let ty = func.ty(func.moved(access));
     usage.accesses.extend(places.map(|offset| Access { offset, ty, has_say }));
 }
 
@@ -290,7 +296,7 @@ struct Promoter {
 impl Promoter {
     /// Does what an access does, on variables. Gives the result of a load.
     fn rewrite(&mut self, b: &mut Builder, access: Value, pointer: Pointer) -> Option<Value> {
-        let (ty, slot) = (moved_type(b.func, access), pointer.slot);
+        let (ty, slot) = (b.func.ty(b.func.moved(access)), pointer.slot);
         let stored = b.ty(access).is_void().then(|| b.func[access].args[1]);
         if stored.is_some() && self.pieces[slot].as_ref()?.is_empty() {
             return None;

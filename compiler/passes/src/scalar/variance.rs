@@ -1,9 +1,9 @@
 //! A rough account of how values depend on the work-item's ids, for choices made before the
-//! vectoriser's own analysis. It ignores control dependence and back edges: only profit rests on it.
+//! vectoriser's own analysis. It follows back edges and control only roughly: only profit rests on it.
 
 use cranelift_entity::SecondaryMap;
 use gantry_ir::cfg::Cfg;
-use gantry_ir::{Binary, Cast, Function, Op, Query, Value};
+use gantry_ir::{Binary, Block, Cast, Edge, Function, Op, Query, Value};
 
 use super::graph::{incoming, value_table};
 
@@ -18,7 +18,16 @@ impl Variance {
         let mut zeros = value_table(func, UNIFORM);
         for &block in cfg.order() {
             for (index, &param) in func[block].params.iter().enumerate() {
-                let args = incoming(func, cfg, block).map(|(_, edge)| zeros[edge.args[index]]);
+                let passed = |(source, edge): (Block, &Edge)| {
+                    let is_chosen =
+                        func[source].term.operand().is_some_and(|test| zeros[test] != UNIFORM);
+                    if is_chosen && cfg.position(source) < cfg.position(block) {
+                        0
+                    } else {
+                        zeros[edge.args[index]]
+                    }
+                };
+                let args = incoming(func, cfg, block).map(passed);
                 zeros[param] = args.min().unwrap_or(UNIFORM);
             }
             for &value in &func[block].insts {

@@ -15,6 +15,8 @@ const MAX_GANG_INSTS: usize = 24_000;
 /// A larger gang must be this much quicker, to pay for its code and its longer tail.
 const REQUIRED_GAIN: f32 = 1.03;
 
+/// A gang that the model finds this much slower than the best is not worth a trial.
+const MAX_RIVAL_RATIO: f32 = 4.0;
 /// The most lanes in a gang.
 const MAX_LANES: u64 = 256;
 /// Past this share of gangs that break an assumption, code that makes none is weighed as well.
@@ -48,6 +50,9 @@ pub struct Choice {
     pub cycles_per_item: f32,
     /// Whether some access has its lanes far apart for no other reason than the packet's direction.
     pub is_strided: bool,
+    /// The packets of a gang that may well be quicker, 0 for scalar code. The model cannot know how
+    /// many lanes the data will keep busy.
+    pub rival: Option<u8>,
 }
 
 pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
@@ -62,6 +67,7 @@ pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
                 assume,
                 cycles_per_item: model.cycles_per_item(),
                 is_strided: model.is_strided(),
+                rival: None,
             },
             model.irregular_share(),
         )
@@ -105,7 +111,26 @@ pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
         let wins = next.cycles_per_item * REQUIRED_GAIN < best.cycles_per_item;
         Choice { is_strided, ..if wins { next } else { best } }
     };
-    candidates.into_iter().flat_map(options).reduce(better).expect("there is a candidate")
+    let choices: Vec<Choice> = candidates.into_iter().flat_map(options).collect();
+    let best = choices.iter().copied().reduce(better).expect("there is a candidate");
+    let is_scalar = |choice: &Choice| choice.gang == Gang::SCALAR;
+    let rival =
+        choices.into_iter().filter(|other| is_scalar(other) != is_scalar(&best)).reduce(better);
+    let is_close = |rival: &Choice| rival.cycles_per_item < best.cycles_per_item * MAX_RIVAL_RATIO;
+    let rival = rival.filter(|rival| is_close(rival) && branches_on_data(func, flow));
+    Choice {
+        rival: rival
+            .map(|rival| if is_scalar(&rival) { 0 } else { rival.gang.packet_count() as u8 }),
+        ..best
+    }
+}
+
+/// Whether a loop has a branch that each work-item takes by its own data.
+fn branches_on_data(func: &Function, flow: &Flow) -> bool {
+    let in_loops = flow.order.iter().filter(|&&block| flow.loops.depth(block) > 0);
+    in_loops
+        .filter_map(|&block| func[block].term.operand())
+        .any(|condition| flow.origin(condition).is_own_data())
 }
 
 /// Whether work-items may wait for each other in a loop. In lock step, the one that holds a lock

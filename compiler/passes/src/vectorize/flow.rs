@@ -41,6 +41,11 @@ pub struct Origin {
 }
 
 impl Origin {
+    /// Whether the value comes from memory, and differs between work-items.
+    pub fn is_own_data(self) -> bool {
+        self.memory && self.position.contains(&true)
+    }
+
     fn union(self, other: Self) -> Self {
         Self {
             position: std::array::from_fn(|d| self.position[d] | other.position[d]),

@@ -171,10 +171,7 @@ impl Model<'_> {
     fn is_unforeseeable(&self, block: Block) -> bool {
         let condition = self.code.func[block].term.operand();
         self.code.gang == Gang::SCALAR
-            && condition.is_some_and(|condition| {
-                let origin = self.code.flow.origin(condition);
-                origin.memory && origin.position.contains(&true)
-            })
+            && condition.is_some_and(|condition| self.code.flow.origin(condition).is_own_data())
     }
 
     /// How often each block runs for one trip of its loop. A gang runs both sides of a branch on

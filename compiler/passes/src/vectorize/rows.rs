@@ -35,7 +35,7 @@ pub fn row_walks(code: &Analysed) -> Vec<(Block, u8)> {
             };
             inst.op.mem().is_some_and(|mem| !mem.volatile)
                 && shapes.at(func, flow, inst.args[0], block).likely().is_none_or(is_gather)
-                && step(code, id, inst.args[0], 8) == Some(size)
+                && step(code, id, inst.args[0], 8).map(i64::abs) == Some(size)
         };
         let size = insts()
             .filter(walks)

@@ -134,6 +134,8 @@ impl Widener<'_, '_> {
         if self.b.func.as_const(mask) == Some(1) {
             self.b.store(Mem { streaming: self.streams(part, offset), ..mem }, part.base, value);
         } else if part.is_padded && !self.context.target.has_mask_registers() {
+            // The packet may reach into other variables, which alias analysis cannot know.
+            let mem = Mem { volatile: true, ..mem };
             let old = self.b.load(part.accesses.ty, mem, part.base);
             let blended = self.b.select(mask, value, old);
             self.b.store(mem, part.base, blended);
