@@ -117,6 +117,12 @@ impl Event {
         if self.has_ended() {
             return self.failure().map_or(Status::Complete, Status::Failed);
         }
+        thread_local!(static FRUITLESS_POLLS: Cell<u8> = const { Cell::new(0) });
+        FRUITLESS_POLLS.set(FRUITLESS_POLLS.get().wrapping_add(1));
+        if FRUITLESS_POLLS.get() == 0 {
+            // The worker may be waiting for the CPU that this thread polls on.
+            thread::yield_now();
+        }
         if self.has_reached(Milestone::Running as u8) {
             return Status::Running;
         }
