@@ -98,7 +98,8 @@ impl Signature {
     /// Keeps the properties that all code relies on, and those at the indices that `keep` accepts.
     pub fn key(&self, keep: impl Fn(usize) -> bool) -> Key {
         let kept = |(index, &value)| {
-            (matches!(index, at::SMALL_IDS | at::NEAR_BUFFERS) || keep(index)).then_some(value)
+            (matches!(index, at::SMALL_IDS | at::NEAR_BUFFERS | at::FEW_ITEMS) || keep(index))
+                .then_some(value)
         };
         Key(self.0.iter().enumerate().map(kept).collect())
     }

@@ -101,7 +101,7 @@ impl<'a> Shared<'a> {
         let lanes = u32::from(request.target.lanes());
         let packet = match extent {
             _ if request.packets == Some(0) => [1, 1],
-            [None, ..] if tiling == Tiling::Free && request.few_items => [1, 1],
+            [None, ..] if request.few_items => [1, 1],
             [Some(width), Some(height), _] if width < lanes.into() && height > 1 => {
                 let width = (width as u32).next_power_of_two();
                 [width, lanes / width]
