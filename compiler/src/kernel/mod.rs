@@ -8,6 +8,7 @@ mod outline;
 mod signature;
 mod tiers;
 mod variant;
+mod workload;
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;

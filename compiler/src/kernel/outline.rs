@@ -6,16 +6,14 @@ use gantry_ir::cfg::Cfg;
 use gantry_ir::dominators::Dominators;
 use gantry_ir::loops::Loops;
 use gantry_ir::{
-    ArgKind, Binary, Block, Cast, Function, KernelInfo, Module, Op, Query, Space, Value,
+    ArgKind, Binary, Cast, Function, KernelInfo, Module, Op, Query, Space, Value,
 };
 use gantry_passes::{Facts, scalar};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::LaunchError;
 use super::executable::Loaded;
-
-/// How often a loop is taken to repeat, when deciding if a first launch deserves the best code.
-const LOOP_TRIPS: f64 = 64.0;
+use super::workload::Workload;
 
 /// The bytes at the start of an image descriptor that say where the pixels are.
 const IMAGE_STORAGE_BYTES: u32 = 16;
@@ -59,8 +57,7 @@ pub struct Outline {
     pub words: Vec<u32>,
     pub size: usize,
     pub has_loops: bool,
-    /// A guess at the instructions that one work-item runs.
-    pub work: f64,
+    pub workload: Workload,
 }
 
 impl Outline {
@@ -85,13 +82,10 @@ impl Outline {
                 Op::GlobalAddr(id) => module.globals[id].space == Space::Local,
                 op => op == Op::Barrier,
             });
-        let weighted = |&block: &Block| {
-            func[block].insts.len() as f64 * LOOP_TRIPS.powi(loops.depth(block).min(3) as i32)
-        };
-        let work = cfg.order().iter().filter(|&&block| !func[block].cold).map(weighted).sum();
+        let workload = Workload::new(&func, &cfg, &loops);
         let (words, size) = (paying_words(&func, &cfg, info), insts().count());
         let has_loops = loops.inner_first().next().is_some() || !loops.is_reducible();
-        Ok(Self { func, sees_groups, words, size, has_loops, work })
+        Ok(Self { func, sees_groups, words, size, has_loops, workload })
     }
 }
 

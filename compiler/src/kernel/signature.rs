@@ -91,6 +91,11 @@ impl Signature {
         index < at::DIMENSIONS
     }
 
+    /// The argument word at `offset`, or 0 if it is not among the outline's.
+    pub fn word(&self, outline: &Outline, offset: u32) -> u32 {
+        outline.words.binary_search(&offset).map_or(0, |index| self.0[at::WORDS + index] as u32)
+    }
+
     pub fn local(&self) -> [u64; 3] {
         [0, 1, 2].map(|d| self.0[at::LOCAL + d])
     }

@@ -78,9 +78,13 @@ impl History {
                 .filter(is_due)
                 .map_or(Ok(exact), |packets| Err(Tier::Rival(packets)));
         }
-        let nanos = best.map_or(items * outline.work * GENERAL_NANOS_PER_INST, |variant| {
-            variant.estimate_nanos(items)
-        });
+        let guessed_nanos = || items * outline.workload.insts(|offset| signature.word(outline, offset)) * GENERAL_NANOS_PER_INST;
+        let nanos = match best {
+            // The launch that was timed may have had much shorter loops.
+            Some(general) if general.tier == Tier::General => general.estimate_nanos(items).max(guessed_nanos()),
+            Some(variant) => variant.estimate_nanos(items),
+            None => guessed_nanos(),
+        };
         let timed = self.variants.iter().rfind(|variant| variant.tier != Tier::General);
         let guess = COMPILE_NANOS + COMPILE_NANOS_PER_INST * outline.size as f64;
         let compile_nanos = timed.map_or(guess, |variant| variant.compile_nanos);

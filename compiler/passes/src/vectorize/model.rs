@@ -6,7 +6,7 @@
 
 use cranelift_entity::SecondaryMap;
 use gantry_ir::loops::Loop;
-use gantry_ir::{Binary, Block, Function, Inst, Op, Unary, Value};
+use gantry_ir::{Binary, Block, Function, Inst, Op, Space, Unary, Value};
 use rustc_hash::FxHashMap;
 
 use super::choice::{Limits, Team};
@@ -305,7 +305,9 @@ impl Model<'_> {
         let inst = &func[access];
         let is_store = matches!(inst.op, Op::Store(_));
         let size = func.ty(func.moved(access)).bytes();
-        let direct = size.div_ceil(4) as f32 * if is_store { 1.0 } else { 0.5 };
+        // Global memory seldom comes from the nearest cache, so loads that rows share gain more.
+        let is_global = inst.op.mem().is_some_and(|mem| mem.space == Space::Global);
+        let direct = size.div_ceil(4) as f32 * if is_store || is_global { 1.0 } else { 0.5 };
         let per_lane =
             if is_store { 2.0 } else { 0.8 / self.usage.loads[inst.args[0]].min(3) as f32 };
         let scattered =

@@ -1,6 +1,6 @@
 //! When a launch generates code. The launches are prepared but not run, so they take no time.
 
-use gantry_compiler::{Kernel, NdRange};
+use gantry_compiler::{CodegenSettings, Executable, Kernel, NdRange};
 use gantry_ult::fixture::{Engine, KernelFixture};
 
 const SOURCE: &str = "kernel void k(int n, global int *p) {
@@ -20,6 +20,17 @@ fn compiles(kernel: &Kernel, n: i32, local: usize, groups: usize) -> bool {
 
 fn program() -> KernelFixture {
     KernelFixture::new(SOURCE).on(Engine::targets().next().expect("Cranelift"))
+}
+
+#[test]
+fn GivenGeneralCodeFromAShortLoopWhenAnArgumentMakesItLongThenThatLaunchIsSpecialised() {
+    let source = "kernel void k(int n, global int *p) { for (int i = 0; i < n; i++) p[i] ^= i; }";
+    let program = KernelFixture::new(source).program().clone();
+    let executable = Executable::new(program, CodegenSettings::default()).unwrap();
+
+    let compiled = [3, 4, 1 << 30].map(|n| compiles(&executable.kernels()[0], n, 16, 4));
+
+    assert_eq!(compiled, [true, false, true]);
 }
 
 #[test]

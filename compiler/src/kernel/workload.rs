@@ -1,0 +1,86 @@
+//! Guesses how much a work-item does, so that a heavy first launch gets the best code at once.
+
+use cranelift_entity::SecondaryMap;
+use gantry_ir::cfg::Cfg;
+use gantry_ir::loops::{Loop, Loops};
+use gantry_ir::{Binary, Block, Cast, Function, Op, Value};
+
+/// How often a loop is taken to repeat when nothing says.
+const UNKNOWN_TRIPS: f64 = 64.0;
+
+/// One end of a counter's range.
+#[derive(Clone, Copy)]
+enum End {
+    Constant(u64),
+    /// The argument word at this offset.
+    Word(u32),
+}
+
+#[derive(Clone, Default)]
+struct LoopWork {
+    parent: Option<Loop>,
+    /// The instructions of one trip, without those of inner loops.
+    insts: f64,
+    /// The ends of the counter's range, and its step.
+    counter: Option<([End; 2], f64)>,
+}
+
+pub struct Workload {
+    outside_loops: f64,
+    loops: SecondaryMap<Loop, LoopWork>,
+}
+
+impl Workload {
+    pub fn new(func: &Function, cfg: &Cfg, loops: &Loops) -> Self {
+        let mut this = Self { outside_loops: 0.0, loops: SecondaryMap::new() };
+        for id in loops.inner_first() {
+            this.loops[id] = LoopWork { parent: loops[id].parent, insts: 0.0, counter: counter(func, cfg, loops, id) };
+        }
+        for &block in cfg.order().iter().filter(|&&block| !func[block].cold) {
+            let total = loops.innermost(block).map_or(&mut this.outside_loops, |id| &mut this.loops[id].insts);
+            *total += func[block].insts.len() as f64;
+        }
+        this
+    }
+
+    /// The instructions that one work-item runs, given the argument words.
+    pub fn insts(&self, word: impl Fn(u32) -> u32) -> f64 {
+        let end = |end| match end {
+            End::Constant(bits) => f64::from(bits as i32),
+            End::Word(offset) => f64::from(word(offset) as i32),
+        };
+        let trips = |work: &LoopWork| work.counter.map_or(UNKNOWN_TRIPS, |([a, b], step)| (end(a) - end(b)).abs() / step + 1.0);
+        let total = |work: &LoopWork| {
+            let nest = std::iter::successors(Some(work), |work| Some(&self.loops[work.parent?]));
+            work.insts * nest.map(trips).product::<f64>()
+        };
+        self.outside_loops + self.loops.values().map(total).sum::<f64>()
+    }
+}
+
+/// The range and step of a parameter that the loop's first or last branch compares.
+fn counter(func: &Function, cfg: &Cfg, loops: &Loops, id: Loop) -> Option<([End; 2], f64)> {
+    let (header, latch) = (loops[id].header, loops[id].latches[0]);
+    let passed = |from: Block, index: usize| {
+        Some(func[from].term.edges().iter().find(|edge| edge.block == header)?.args[index])
+    };
+    let tests = [header, latch].into_iter().filter_map(|block| func[block].term.operand());
+    tests.filter(|&test| matches!(func[test].op, Op::Compare(_))).find_map(|test| {
+        func[header].params.iter().enumerate().find_map(|(index, &param)| {
+            let next = passed(latch, index)?;
+            let step = (func[next].op == Op::Binary(Binary::Add)).then(|| func.as_signed(func[next].args[1]))??;
+            let side = func[test].args.iter().position(|&arg| arg == param || arg == next)?;
+            let first = end(func, passed(cfg.predecessors(header)[0], index)?).unwrap_or(End::Constant(0));
+            Some(([first, end(func, func[test].args[1 - side])?], step.unsigned_abs().max(1) as f64))
+        })
+    })
+}
+
+fn end(func: &Function, value: Value) -> Option<End> {
+    match func[value].op {
+        Op::Const(bits) => Some(End::Constant(bits)),
+        Op::Arg(offset) if func.ty(value).bits() >= 32 => Some(End::Word(offset)),
+        Op::Cast(Cast::Sext | Cast::Zext | Cast::Trunc) => end(func, func[value].args[0]),
+        _ => None,
+    }
+}
