@@ -14,6 +14,11 @@ impl DefaultFloatMode {
         }
         Self(saved)
     }
+
+    /// From here on, results that would be denormal are zero.
+    pub(crate) fn flush_denormals(&self) {
+        write(DEFAULT | FLUSH);
+    }
 }
 
 impl Drop for DefaultFloatMode {
@@ -33,6 +38,7 @@ mod x86 {
     pub type Register = u32;
     pub const DEFAULT: Register = 0x1f80;
     pub const FLAGS: Register = 0x3f;
+    pub const FLUSH: Register = 1 << 15;
 
     pub fn read() -> Register {
         let mut value = 0;
@@ -42,7 +48,7 @@ mod x86 {
     }
 
     pub fn write(value: Register) {
-        // SAFETY: the value is the default, or one that the register held.
+        // SAFETY: the value is a valid mode, or one that the register held.
         unsafe { super::asm!("ldmxcsr [{}]", in(reg) &raw const value, options(nostack)) };
     }
 }
@@ -56,6 +62,7 @@ mod arm {
     pub type Register = u64;
     pub const DEFAULT: Register = 0;
     pub const FLAGS: Register = 0xffff_ffff << 32;
+    pub const FLUSH: Register = 1 << 24;
 
     pub fn read() -> Register {
         let (mode, flags): (u64, u64);
@@ -67,7 +74,7 @@ mod arm {
     }
 
     pub fn write(value: Register) {
-        // SAFETY: the values are the defaults, or ones that the registers held.
+        // SAFETY: the values are a valid mode, or ones that the registers held.
         unsafe {
             super::asm!("msr fpcr, {}", "msr fpsr, {}", in(reg) value & !FLAGS, in(reg) value >> 32, options(nostack))
         };

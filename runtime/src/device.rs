@@ -16,7 +16,8 @@ pub struct Device {
 
 impl Device {
     /// The local memory of one work-group.
-    pub const LOCAL_MEMORY_BYTES: usize = 2 << 20;
+    /// Programs size their tiles by this, so it stays within the level 2 cache.
+    pub const LOCAL_MEMORY_BYTES: usize = 256 << 10;
 
     /// All that the process may use, going by its affinity and its control group's quota.
     pub fn root() -> &'static Arc<Self> {

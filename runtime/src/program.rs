@@ -26,6 +26,8 @@ pub enum BuildStatus {
 pub struct Build {
     pub status: BuildStatus,
     pub options: Arc<[u8]>,
+    /// Whether the options, if there are any, leave out the names of kernel arguments.
+    pub hides_argument_names: bool,
     pub log: Arc<str>,
     pub binary: Option<compiler::Program>,
     pub executable: Option<Arc<Executable>>,
@@ -120,7 +122,7 @@ impl Program {
         self: &Arc<Self>,
         devices: Vec<usize>,
         recipe: Recipe,
-        option_text: &[u8],
+        option_text: Option<&[u8]>,
         done: Option<impl FnOnce() + Send + 'static>,
     ) -> Result<(), BuildError> {
         let options = self.accept(&devices, &recipe, option_text)?;
@@ -142,9 +144,13 @@ impl Program {
         &self,
         devices: &[usize],
         recipe: &Recipe,
-        option_text: &[u8],
+        option_text: Option<&[u8]>,
     ) -> Result<Options, BuildError> {
-        let options = Options::parse(option_text, recipe.stage()).map_err(|why| why.to_string());
+        let (text, stage) = (option_text.unwrap_or_default(), recipe.stage());
+        let options = Options::parse(text, stage).map_err(|why| why.to_string());
+        let hides_argument_names = option_text.is_some()
+            && stage != Stage::Link
+            && options.as_ref().is_ok_and(|options| !options.argument_info);
 
         let mut state = self.state.lock();
         let mut builds = devices.iter().map(|&device| &state.builds[device]);
@@ -158,7 +164,8 @@ impl Program {
             let build = &mut state.builds[device];
             *build = Build {
                 status: BuildStatus::InProgress,
-                options: option_text.into(),
+                options: text.into(),
+                hides_argument_names,
                 binary: build.binary.take().filter(|_| self.source.is_none()),
                 ..Build::default()
             };

@@ -58,7 +58,7 @@ pub fn program(program: &Program, unit: &Unit, config: &Config) -> Result<Module
             assembler.add_exports();
         }
         assembler.add_lasting_variables();
-        assembler.add_kernels(config.uniform_groups || config.version < Version::V2_0)?;
+        assembler.add_kernels(config)?;
         let files = assembler.settings.positions.iter().flat_map(|positions| &positions.files);
         assembler.module.files = files.map(|&file| unit.symbols.text(file).into()).collect();
         Ok(assembler.finish())
@@ -103,7 +103,7 @@ impl<'a> Assembler<'a> {
     }
 
     /// Entries come after all other functions, since nothing calls them.
-    fn add_kernels(&mut self, uniform_groups: bool) -> Result<(), String> {
+    fn add_kernels(&mut self, config: &Config) -> Result<(), String> {
         let mut entries = Vec::new();
         for (id, source) in &self.program.functions {
             if let (Some(kernel), Some(_)) = (&source.kernel, &source.body) {
@@ -123,7 +123,8 @@ impl<'a> Assembler<'a> {
                     .last()
                     .map_or(0, |it| it.offset + it.kind.block_bytes()),
                 required_local_size: kernel.required_local_size,
-                uniform_groups,
+                uniform_groups: config.uniform_groups || config.version < Version::V2_0,
+                flushes_denormals: config.flushes_denormals,
                 attributes: kernel.attributes.join(" "),
             });
         }

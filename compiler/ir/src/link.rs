@@ -170,6 +170,7 @@ pub fn check_complete(module: &Module) -> Result<(), Vec<LinkError>> {
         progress: SecondaryMap::new(),
         seen_globals: EntitySet::new(),
         path: Vec::new(),
+        has_cycle: false,
         errors: Vec::new(),
     };
     module.kernels.iter().for_each(|kernel| walk.from(kernel.entry));
@@ -192,6 +193,7 @@ struct Walk<'m> {
     /// The functions being walked, each with the references that it has yet to follow.
     path: Vec<(FuncId, Vec<&'m Inst>)>,
     errors: Vec<LinkError>,
+    has_cycle: bool,
 }
 
 impl Walk<'_> {
@@ -228,13 +230,13 @@ impl Walk<'_> {
                 self.undefined(&functions[callee].name, &functions[user].name, pos);
             }
             Progress::Unseen => self.enter(callee),
+            // One cycle is enough, and listing all could take quadratic space.
+            Progress::OnPath if std::mem::replace(&mut self.has_cycle, true) => {}
             Progress::OnPath => {
                 let cycle = self.path.iter().map(|step| step.0).skip_while(|&id| id != callee);
                 let cycle = cycle.chain([callee]).map(|id| format!("'{}'", functions[id].name));
                 let error = LinkError::Recursion { place: self.place(pos), cycle: cycle.collect() };
                 self.errors.push(error);
-                // One cycle is enough, and listing all could take quadratic space.
-                self.path.drain(..).for_each(|(id, _)| self.progress[id] = Progress::Done);
             }
         }
     }

@@ -54,6 +54,8 @@ pub struct KernelInfo {
     pub required_local_size: Option<[usize; 3]>,
     /// Whether the local size must divide the global size.
     pub uniform_groups: bool,
+    /// Whether the kernel runs with results that would be denormal flushed to zero.
+    pub flushes_denormals: bool,
     /// The text for `CL_KERNEL_ATTRIBUTES`.
     pub attributes: String,
 }

@@ -31,6 +31,7 @@ pub struct Launch<'a> {
     variant: Arc<Variant>,
     /// Whether the variant was generated for this launch.
     is_new: bool,
+    flushes_denormals: bool,
     /// Without the addresses of the launch's own fields, since it may move.
     header: LaunchHeader,
     local_args: SmallVec<[u64; 16]>,
@@ -108,6 +109,7 @@ impl<'a> Launch<'a> {
         Ok(Self {
             variant,
             is_new,
+            flushes_denormals: info.flushes_denormals,
             header,
             local_args,
             arena,
@@ -146,7 +148,10 @@ impl<'a> Launch<'a> {
             printf_state: (&raw const self.printed).expose_provenance() as u64,
             ..self.header
         };
-        let (start, _mode) = (Instant::now(), DefaultFloatMode::enter());
+        let (start, mode) = (Instant::now(), DefaultFloatMode::enter());
+        if self.flushes_denormals {
+            mode.flush_denormals();
+        }
         let header = (&raw const header).expose_provenance() as u64;
         // SAFETY: the variant admits this launch, the header and the arena are laid out as its
         // `Layout` asks and outlive the call, and the caller vouches for the arguments.

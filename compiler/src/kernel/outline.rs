@@ -5,9 +5,7 @@ use std::collections::BTreeSet;
 use gantry_ir::cfg::Cfg;
 use gantry_ir::dominators::Dominators;
 use gantry_ir::loops::Loops;
-use gantry_ir::{
-    ArgKind, Binary, Cast, Function, KernelInfo, Module, Op, Query, Space, Value,
-};
+use gantry_ir::{ArgKind, Binary, Cast, Function, KernelInfo, Module, Op, Query, Space, Value};
 use gantry_passes::{Facts, scalar};
 use rustc_hash::{FxHashMap, FxHashSet};
 

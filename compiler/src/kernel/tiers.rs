@@ -78,10 +78,16 @@ impl History {
                 .filter(is_due)
                 .map_or(Ok(exact), |packets| Err(Tier::Rival(packets)));
         }
-        let guessed_nanos = || items * outline.workload.insts(|offset| signature.word(outline, offset)) * GENERAL_NANOS_PER_INST;
+        let guessed_nanos = || {
+            items
+                * outline.workload.insts(|offset| signature.word(outline, offset))
+                * GENERAL_NANOS_PER_INST
+        };
         let nanos = match best {
             // The launch that was timed may have had much shorter loops.
-            Some(general) if general.tier == Tier::General => general.estimate_nanos(items).max(guessed_nanos()),
+            Some(general) if general.tier == Tier::General => {
+                general.estimate_nanos(items).max(guessed_nanos())
+            }
             Some(variant) => variant.estimate_nanos(items),
             None => guessed_nanos(),
         };

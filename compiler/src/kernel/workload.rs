@@ -34,10 +34,16 @@ impl Workload {
     pub fn new(func: &Function, cfg: &Cfg, loops: &Loops) -> Self {
         let mut this = Self { outside_loops: 0.0, loops: SecondaryMap::new() };
         for id in loops.inner_first() {
-            this.loops[id] = LoopWork { parent: loops[id].parent, insts: 0.0, counter: counter(func, cfg, loops, id) };
+            this.loops[id] = LoopWork {
+                parent: loops[id].parent,
+                insts: 0.0,
+                counter: counter(func, cfg, loops, id),
+            };
         }
         for &block in cfg.order().iter().filter(|&&block| !func[block].cold) {
-            let total = loops.innermost(block).map_or(&mut this.outside_loops, |id| &mut this.loops[id].insts);
+            let total = loops
+                .innermost(block)
+                .map_or(&mut this.outside_loops, |id| &mut this.loops[id].insts);
             *total += func[block].insts.len() as f64;
         }
         this
@@ -49,7 +55,10 @@ impl Workload {
             End::Constant(bits) => f64::from(bits as i32),
             End::Word(offset) => f64::from(word(offset) as i32),
         };
-        let trips = |work: &LoopWork| work.counter.map_or(UNKNOWN_TRIPS, |([a, b], step)| (end(a) - end(b)).abs() / step + 1.0);
+        let trips = |work: &LoopWork| {
+            work.counter
+                .map_or(UNKNOWN_TRIPS, |([a, b], step)| (end(a) - end(b)).abs() / step + 1.0)
+        };
         let total = |work: &LoopWork| {
             let nest = std::iter::successors(Some(work), |work| Some(&self.loops[work.parent?]));
             work.insts * nest.map(trips).product::<f64>()
@@ -68,10 +77,15 @@ fn counter(func: &Function, cfg: &Cfg, loops: &Loops, id: Loop) -> Option<([End;
     tests.filter(|&test| matches!(func[test].op, Op::Compare(_))).find_map(|test| {
         func[header].params.iter().enumerate().find_map(|(index, &param)| {
             let next = passed(latch, index)?;
-            let step = (func[next].op == Op::Binary(Binary::Add)).then(|| func.as_signed(func[next].args[1]))??;
+            let step = (func[next].op == Op::Binary(Binary::Add))
+                .then(|| func.as_signed(func[next].args[1]))??;
             let side = func[test].args.iter().position(|&arg| arg == param || arg == next)?;
-            let first = end(func, passed(cfg.predecessors(header)[0], index)?).unwrap_or(End::Constant(0));
-            Some(([first, end(func, func[test].args[1 - side])?], step.unsigned_abs().max(1) as f64))
+            let first =
+                end(func, passed(cfg.predecessors(header)[0], index)?).unwrap_or(End::Constant(0));
+            Some((
+                [first, end(func, func[test].args[1 - side])?],
+                step.unsigned_abs().max(1) as f64,
+            ))
         })
     })
 }

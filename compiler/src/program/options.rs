@@ -19,6 +19,8 @@ pub struct Options {
     pub(super) text: Vec<u8>,
     pub(super) config: Config,
     pub(super) create_library: bool,
+    /// Whether `-cl-kernel-arg-info` was given.
+    pub argument_info: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -27,9 +29,7 @@ pub struct OptionError(String);
 
 /// Options that allow what Gantry does not need, or ask for what it always does.
 const WITHOUT_EFFECT: &[&str] = &[
-    "-cl-denorms-are-zero",
     "-cl-fp32-correctly-rounded-divide-sqrt",
-    "-cl-kernel-arg-info",
     "-cl-mad-enable",
     "-cl-no-signed-zeroes",
     "-cl-no-signed-zeros",
@@ -62,6 +62,7 @@ impl Options {
         while let Some(word) = words.next() {
             let name = String::from_utf8_lossy(&word);
             match (&word[..], stage) {
+                (b"-cl-kernel-arg-info", _) => options.argument_info = true,
                 (b"-create-library", Stage::Link) => options.create_library = true,
                 (b"-enable-link-options", Stage::Link) => enable_link_options = true,
                 (b"-create-library" | b"-enable-link-options", _) => {
@@ -107,6 +108,7 @@ impl Options {
             "-Werror" => config.warnings = Warnings::Errors,
             "-cl-single-precision-constant" => config.single_precision_constant = true,
             "-cl-uniform-work-group-size" => config.uniform_groups = true,
+            "-cl-denorms-are-zero" => config.flushes_denormals = true,
             "-cl-finite-math-only" => config.finite_math = true,
             "-cl-unsafe-math-optimizations" => config.unsafe_math = true,
             "-cl-fast-relaxed-math" => {

@@ -3,9 +3,7 @@
 use runtime::{BASE_ALIGNMENT, Layout};
 
 use super::prelude::*;
-use super::{
-    MemKind, check_host_pointer, check_mem_flags, linear_layout, parse_mem_properties,
-};
+use super::{MemKind, check_host_pointer, check_mem_flags, linear_layout, parse_mem_properties};
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn clCreateBuffer(
@@ -63,7 +61,16 @@ unsafe fn create_buffer(
     }
 
     // SAFETY: the caller's promise.
-    let buffer = unsafe { Mem::with_own_memory(context, MemKind::Buffer, flags, size, Layout::linear(0..size), host_ptr) }?;
+    let buffer = unsafe {
+        Mem::with_own_memory(
+            context,
+            MemKind::Buffer,
+            flags,
+            size,
+            Layout::linear(0..size),
+            host_ptr,
+        )
+    }?;
     Ok(Mem { properties, ..buffer })
 }
 

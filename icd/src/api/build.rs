@@ -37,7 +37,7 @@ impl<'a> Request<'a> {
             let program = program.share();
             move || callback(program.raw(), user_data)
         });
-        let (stage, options) = (recipe.stage(), self.options.bytes().unwrap_or_default());
+        let (stage, options) = (recipe.stage(), self.options.bytes());
         program.core.build(targets, recipe, options, done).map_err(|why| translate(stage, &why))
     }
 }

@@ -91,7 +91,7 @@ fn work_group_info(
     }
 }
 
-/// The answers are there with or without `-cl-kernel-arg-info`.
+/// As with clang, only names need `-cl-kernel-arg-info`. Hosts check types without it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn clGetKernelArgInfo(
     kernel: Handle<'_, Kernel>,
@@ -104,7 +104,14 @@ pub unsafe extern "C" fn clGetKernelArgInfo(
     // SAFETY: as specified.
     let sink = unsafe { InfoSink::new(param_value_size, param_value, param_value_size_ret) };
     ffi::call("clGetKernelArgInfo", kernel, || {
-        argument_info(kernel.get()?.parameter(index)?, name, sink)
+        let (parameter, program) = (kernel.get()?.parameter(index)?, &kernel.get()?.program);
+        let hides = |device: &Ref<Device>| program.build_for(device).hides_argument_names;
+        ensure!(
+            name != CL_KERNEL_ARG_NAME || !program.devices.iter().all(hides),
+            CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+            "the build options lack -cl-kernel-arg-info"
+        );
+        argument_info(parameter, name, sink)
     })
 }
 

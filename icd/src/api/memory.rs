@@ -53,18 +53,28 @@ impl Mem {
     ///
     /// # Safety
     /// `host_ptr` addresses those bytes, for as long as the flags need them.
-    pub unsafe fn with_own_memory(context: &Object<Context>, kind: MemKind, flags: cl_mem_flags, size: usize, contents: Layout, host_ptr: Address) -> ApiResult<Self> {
+    pub unsafe fn with_own_memory(
+        context: &Object<Context>,
+        kind: MemKind,
+        flags: cl_mem_flags,
+        size: usize,
+        contents: Layout,
+        host_ptr: Address,
+    ) -> ApiResult<Self> {
         let memory = if flags & CL_MEM_USE_HOST_PTR != 0 {
             // SAFETY: the caller's promise.
             unsafe { Memory::borrow(&context.core, host_ptr.get(), size) }
         } else {
             Memory::allocate(&context.core, size)?
         };
-        let mem = Self::new(context, memory, kind, if flags == 0 { CL_MEM_READ_WRITE } else { flags });
+        let mem =
+            Self::new(context, memory, kind, if flags == 0 { CL_MEM_READ_WRITE } else { flags });
         if flags & CL_MEM_COPY_HOST_PTR != 0 {
             // SAFETY: the caller's promise.
             let source = unsafe { host_view(host_ptr, contents) }?;
-            mem.view(contents)?.copy_from(source).map_err(|why| error!(CL_OUT_OF_RESOURCES, "{why}"))?;
+            mem.view(contents)?
+                .copy_from(source)
+                .map_err(|why| error!(CL_OUT_OF_RESOURCES, "{why}"))?;
         }
         Ok(mem)
     }
@@ -220,7 +230,7 @@ fn mem_info(mem: &Object<Mem>, name: cl_mem_info, sink: InfoSink<'_>) -> ApiResu
     match name {
         CL_MEM_TYPE => sink.value::<cl_mem_object_type>(match mem.kind {
             MemKind::Buffer => CL_MEM_OBJECT_BUFFER,
-MemKind::Image(image) => object_type(image.shape()),
+            MemKind::Image(image) => object_type(image.shape()),
         }),
         CL_MEM_FLAGS => sink.value::<cl_mem_flags>(mem.flags),
         CL_MEM_SIZE => sink.value::<usize>(mem.memory.size()),

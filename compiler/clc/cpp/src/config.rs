@@ -61,6 +61,8 @@ pub struct Config {
     pub single_precision_constant: bool,
     /// `-cl-uniform-work-group-size`. Versions before 2.0 imply it.
     pub uniform_groups: bool,
+    /// `-cl-denorms-are-zero`
+    pub flushes_denormals: bool,
     /// Nothing will be linked with this unit, as in `clBuildProgram`. Only what kernels reach is
     /// lowered.
     pub whole_program: bool,

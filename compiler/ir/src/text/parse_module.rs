@@ -96,6 +96,7 @@ fn parse_kernel(line: &mut Line<'_>) -> Parsed<KernelInfo> {
         entry: line.entity('f')?,
         arg_block_bytes: line.field("bytes")?,
         uniform_groups: line.eat("uniform"),
+        flushes_denormals: line.eat("flush"),
         required_local_size: match line.eat("required") {
             true => Some([line.parsed("a size")?, line.parsed("a size")?, line.parsed("a size")?]),
             false => None,

@@ -108,6 +108,9 @@ fn write_kernel(f: &mut Formatter<'_>, kernel: &KernelInfo) -> fmt::Result {
     if kernel.uniform_groups {
         f.write_str(" uniform")?;
     }
+    if kernel.flushes_denormals {
+        f.write_str(" flush")?;
+    }
     if let Some([x, y, z]) = kernel.required_local_size {
         write!(f, " required {x} {y} {z}")?;
     }

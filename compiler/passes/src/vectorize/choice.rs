@@ -117,9 +117,12 @@ pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
     let rival =
         choices.into_iter().filter(|other| is_scalar(other) != is_scalar(&best)).reduce(better);
     let is_close = |rival: &Choice| rival.cycles_per_item < best.cycles_per_item * MAX_RIVAL_RATIO;
-    let packets = |rival: Choice| if is_scalar(&rival) { 0 } else { rival.gang.packet_count() as u8 };
+    let packets =
+        |rival: Choice| if is_scalar(&rival) { 0 } else { rival.gang.packet_count() as u8 };
     // Fewer lanes skip more of what only a few of them want.
-    let narrower = (best.gang.packet_count() > 1 && limits.whole.is_none() && limits.forced.is_none()).then_some(1);
+    let narrower =
+        (best.gang.packet_count() > 1 && limits.whole.is_none() && limits.forced.is_none())
+            .then_some(1);
     let rival = rival.filter(is_close).map(packets).or(narrower);
     Choice { rival: rival.filter(|_| branches_on_data(func, flow)), ..best }
 }

@@ -35,21 +35,46 @@ struct Request<'a> {
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clCreateImage(context: Handle<'_, Context>, flags: cl_mem_flags, format: Option<&cl_image_format>, description: Option<&Description<'_>>, host_ptr: Address, errcode: Out<'_, cl_int>) -> cl_mem {
+pub unsafe extern "C" fn clCreateImage(
+    context: Handle<'_, Context>,
+    flags: cl_mem_flags,
+    format: Option<&cl_image_format>,
+    description: Option<&Description<'_>>,
+    host_ptr: Address,
+    errcode: Out<'_, cl_int>,
+) -> cl_mem {
     let request = Request::new(context, flags, format, description, host_ptr);
     // SAFETY: as specified.
     ffi::create("clCreateImage", context, errcode, || unsafe { request.create() })
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clCreateImageWithProperties(context: Handle<'_, Context>, properties: Properties<'_, cl_mem_properties>, flags: cl_mem_flags, format: Option<&cl_image_format>, description: Option<&Description<'_>>, host_ptr: Address, errcode: Out<'_, cl_int>) -> cl_mem {
-    let request = Request { properties, ..Request::new(context, flags, format, description, host_ptr) };
+pub unsafe extern "C" fn clCreateImageWithProperties(
+    context: Handle<'_, Context>,
+    properties: Properties<'_, cl_mem_properties>,
+    flags: cl_mem_flags,
+    format: Option<&cl_image_format>,
+    description: Option<&Description<'_>>,
+    host_ptr: Address,
+    errcode: Out<'_, cl_int>,
+) -> cl_mem {
+    let request =
+        Request { properties, ..Request::new(context, flags, format, description, host_ptr) };
     // SAFETY: as specified.
     ffi::create("clCreateImageWithProperties", context, errcode, || unsafe { request.create() })
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clCreateImage2D(context: Handle<'_, Context>, flags: cl_mem_flags, format: Option<&cl_image_format>, width: usize, height: usize, row_pitch: usize, host_ptr: Address, errcode: Out<'_, cl_int>) -> cl_mem {
+pub unsafe extern "C" fn clCreateImage2D(
+    context: Handle<'_, Context>,
+    flags: cl_mem_flags,
+    format: Option<&cl_image_format>,
+    width: usize,
+    height: usize,
+    row_pitch: usize,
+    host_ptr: Address,
+    errcode: Out<'_, cl_int>,
+) -> cl_mem {
     let description = Description::plain(CL_MEM_OBJECT_IMAGE2D, [width, height, 1], row_pitch, 0);
     let request = Request::new(context, flags, format, Some(&description), host_ptr).legacy();
     // SAFETY: as specified.
@@ -57,8 +82,20 @@ pub unsafe extern "C" fn clCreateImage2D(context: Handle<'_, Context>, flags: cl
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clCreateImage3D(context: Handle<'_, Context>, flags: cl_mem_flags, format: Option<&cl_image_format>, width: usize, height: usize, depth: usize, row_pitch: usize, slice_pitch: usize, host_ptr: Address, errcode: Out<'_, cl_int>) -> cl_mem {
-    let description = Description::plain(CL_MEM_OBJECT_IMAGE3D, [width, height, depth], row_pitch, slice_pitch);
+pub unsafe extern "C" fn clCreateImage3D(
+    context: Handle<'_, Context>,
+    flags: cl_mem_flags,
+    format: Option<&cl_image_format>,
+    width: usize,
+    height: usize,
+    depth: usize,
+    row_pitch: usize,
+    slice_pitch: usize,
+    host_ptr: Address,
+    errcode: Out<'_, cl_int>,
+) -> cl_mem {
+    let description =
+        Description::plain(CL_MEM_OBJECT_IMAGE3D, [width, height, depth], row_pitch, slice_pitch);
     let request = Request::new(context, flags, format, Some(&description), host_ptr).legacy();
     ffi::create("clCreateImage3D", context, errcode, || {
         context.get()?;
@@ -69,15 +106,35 @@ pub unsafe extern "C" fn clCreateImage3D(context: Handle<'_, Context>, flags: cl
 }
 
 impl Description<'_> {
-    fn plain(image_type: cl_mem_object_type, [width, height, depth]: [usize; 3], row_pitch: usize, slice_pitch: usize) -> Self {
-        Self { image_type, width, height, depth, array_size: 0, row_pitch, slice_pitch, mip_levels: 0, samples: 0, parent: Handle::NULL }
+    fn plain(
+        image_type: cl_mem_object_type,
+        [width, height, depth]: [usize; 3],
+        row_pitch: usize,
+        slice_pitch: usize,
+    ) -> Self {
+        Self {
+            image_type,
+            width,
+            height,
+            depth,
+            array_size: 0,
+            row_pitch,
+            slice_pitch,
+            mip_levels: 0,
+            samples: 0,
+            parent: Handle::NULL,
+        }
     }
 
     fn shape(&self) -> ApiResult<Shape> {
         let Some(shape) = shape_of(self.image_type) else {
             bail!(CL_INVALID_IMAGE_DESCRIPTOR, "unknown image type {:#x}", self.image_type);
         };
-        ensure!(self.mip_levels == 0 && self.samples == 0, CL_INVALID_IMAGE_DESCRIPTOR, "num_mip_levels and num_samples must be 0");
+        ensure!(
+            self.mip_levels == 0 && self.samples == 0,
+            CL_INVALID_IMAGE_DESCRIPTOR,
+            "num_mip_levels and num_samples must be 0"
+        );
         Ok(shape)
     }
 
@@ -104,15 +161,33 @@ impl Description<'_> {
             bail!(CL_INVALID_IMAGE_DESCRIPTOR, "mem_object is not a memory object of this context");
         };
         let allowed = shape == Shape::Plane || (shape == Shape::BufferLine && parent.is_buffer());
-        ensure!(allowed, CL_INVALID_IMAGE_DESCRIPTOR, "a {shape:?} image cannot be made from this object");
+        ensure!(
+            allowed,
+            CL_INVALID_IMAGE_DESCRIPTOR,
+            "a {shape:?} image cannot be made from this object"
+        );
         Ok(Some(parent))
     }
 }
 
 impl<'a> Request<'a> {
-    fn new(context: Handle<'a, Context>, flags: cl_mem_flags, format: Option<&'a cl_image_format>, description: Option<&'a Description<'a>>, host_ptr: Address) -> Self {
+    fn new(
+        context: Handle<'a, Context>,
+        flags: cl_mem_flags,
+        format: Option<&'a cl_image_format>,
+        description: Option<&'a Description<'a>>,
+        host_ptr: Address,
+    ) -> Self {
         let bad_pitch = |why| error!(CL_INVALID_IMAGE_DESCRIPTOR, "{why}");
-        Self { context, properties: Properties::NULL, flags, format, description, host_ptr, bad_pitch }
+        Self {
+            context,
+            properties: Properties::NULL,
+            flags,
+            format,
+            description,
+            host_ptr,
+            bad_pitch,
+        }
     }
 
     fn legacy(self) -> Self {
@@ -134,14 +209,19 @@ impl<'a> Request<'a> {
         let inherited = parent.map(|parent| parent.child_flags(self.flags)).transpose()?;
         let size = description.size(shape)?;
         check_host_pointer(self.flags, self.host_ptr)?;
-        ensure!(suits(format, shape), CL_IMAGE_FORMAT_NOT_SUPPORTED, "a {shape:?} image cannot hold depths");
+        ensure!(
+            suits(format, shape),
+            CL_IMAGE_FORMAT_NOT_SUPPORTED,
+            "a {shape:?} image cannot hold depths"
+        );
 
         let Some((parent, flags)) = parent.zip(inherited) else {
             let pitched = description.row_pitch != 0 || description.slice_pitch != 0;
             if pitched && self.host_ptr.get() == 0 {
                 return Err((self.bad_pitch)("pitches are given without host_ptr".into()));
             }
-            let image = self.arrange(shape, format, size, description.row_pitch, description.slice_pitch)?;
+            let image =
+                self.arrange(shape, format, size, description.row_pitch, description.slice_pitch)?;
             // SAFETY: the caller's promise.
             return Ok(Mem { properties, ..unsafe { self.with_own_memory(context, image) }? });
         };
@@ -151,18 +231,31 @@ impl<'a> Request<'a> {
         };
         let image = self.arrange(shape, format, size, row_pitch, 0)?;
         check_view(&image, parent)?;
-        let view = Mem::new(context, parent.memory.part(0..image.bytes()), MemKind::Image(image), flags);
+        let view =
+            Mem::new(context, parent.memory.part(0..image.bytes()), MemKind::Image(image), flags);
         Ok(Mem { properties, parent: Some(parent.share()), ..view })
     }
 
-    fn arrange(&self, shape: Shape, format: Format, size: [usize; 3], row_pitch: usize, slice_pitch: usize) -> ApiResult<Image> {
-        let image = Image::new(shape, format, size, row_pitch, slice_pitch).map_err(|why| (self.bad_pitch)(why.to_string()))?;
+    fn arrange(
+        &self,
+        shape: Shape,
+        format: Format,
+        size: [usize; 3],
+        row_pitch: usize,
+        slice_pitch: usize,
+    ) -> ApiResult<Image> {
+        let image = Image::new(shape, format, size, row_pitch, slice_pitch)
+            .map_err(|why| (self.bad_pitch)(why.to_string()))?;
         let (pixel, row, slice) = (format.pixel_bytes(), image.row_pitch(), image.slice_pitch());
         if !row.is_multiple_of(pixel) {
-            return Err((self.bad_pitch)(format!("row pitch {row} is not whole pixels of {pixel} bytes")));
+            return Err((self.bad_pitch)(format!(
+                "row pitch {row} is not whole pixels of {pixel} bytes"
+            )));
         }
         if !slice.is_multiple_of(row) {
-            return Err((self.bad_pitch)(format!("slice pitch {slice} is not whole rows of {row} bytes")));
+            return Err((self.bad_pitch)(format!(
+                "slice pitch {slice} is not whole rows of {row} bytes"
+            )));
         }
         Ok(image)
     }
@@ -171,9 +264,22 @@ impl<'a> Request<'a> {
     /// As for [`Self::create`].
     unsafe fn with_own_memory(&self, context: &Object<Context>, image: Image) -> ApiResult<Mem> {
         let (bytes, limit) = (image.bytes(), runtime::Device::max_allocation_bytes());
-        ensure!(bytes <= limit, CL_MEM_OBJECT_ALLOCATION_FAILURE, "the image takes {bytes} bytes; the limit is {limit}");
+        ensure!(
+            bytes <= limit,
+            CL_MEM_OBJECT_ALLOCATION_FAILURE,
+            "the image takes {bytes} bytes; the limit is {limit}"
+        );
         // SAFETY: the caller's promise.
-        unsafe { Mem::with_own_memory(context, MemKind::Image(image), self.flags, bytes, image.whole(), self.host_ptr) }
+        unsafe {
+            Mem::with_own_memory(
+                context,
+                MemKind::Image(image),
+                self.flags,
+                bytes,
+                image.whole(),
+                self.host_ptr,
+            )
+        }
     }
 }
 
@@ -181,13 +287,28 @@ impl<'a> Request<'a> {
 fn check_view(image: &Image, parent: &Mem) -> ApiResult {
     let Ok(viewed) = parent.image() else {
         let (bytes, room) = (image.bytes(), parent.memory.size());
-        ensure!(bytes <= room, CL_INVALID_IMAGE_SIZE, "the image takes {bytes} bytes, and the buffer has {room}");
+        ensure!(
+            bytes <= room,
+            CL_INVALID_IMAGE_SIZE,
+            "the image takes {bytes} bytes, and the buffer has {room}"
+        );
         return Ok(());
     };
     let geometry = |image: &Image| (image.shape(), image.size(), image.row_pitch());
     let (ours, theirs) = (image.format(), viewed.format());
-    let compatible = ours.channel_type() == theirs.channel_type() && ours.order().can_view(theirs.order());
-    ensure!(compatible, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "the format cannot view pixels of order {:?} and type {:?}", theirs.order(), theirs.channel_type());
-    ensure!(geometry(image) == geometry(viewed), CL_INVALID_IMAGE_DESCRIPTOR, "the type, size and pitch are not those of mem_object");
+    let compatible =
+        ours.channel_type() == theirs.channel_type() && ours.order().can_view(theirs.order());
+    ensure!(
+        compatible,
+        CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+        "the format cannot view pixels of order {:?} and type {:?}",
+        theirs.order(),
+        theirs.channel_type()
+    );
+    ensure!(
+        geometry(image) == geometry(viewed),
+        CL_INVALID_IMAGE_DESCRIPTOR,
+        "the type, size and pitch are not those of mem_object"
+    );
     Ok(())
 }

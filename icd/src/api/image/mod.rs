@@ -29,7 +29,11 @@ pub fn object_type(shape: Shape) -> cl_mem_object_type {
 }
 
 fn parse_format(format: Option<&cl_image_format>) -> ApiResult<Format> {
-    let Some(&cl_image_format { image_channel_order: order, image_channel_data_type: channel_type }) = format else {
+    let Some(&cl_image_format {
+        image_channel_order: order,
+        image_channel_data_type: channel_type,
+    }) = format
+    else {
         bail!(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "image_format is null");
     };
     let Some(order) = ChannelOrder::from_repr(order) else {
@@ -45,7 +49,10 @@ fn parse_format(format: Option<&cl_image_format>) -> ApiResult<Format> {
 }
 
 fn api_format(format: Format) -> cl_image_format {
-    cl_image_format { image_channel_order: format.order() as cl_channel_order, image_channel_data_type: format.channel_type() as cl_channel_type }
+    cl_image_format {
+        image_channel_order: format.order() as cl_channel_order,
+        image_channel_data_type: format.channel_type() as cl_channel_type,
+    }
 }
 
 /// The language has depth images of two dimensions only.
@@ -66,13 +73,21 @@ impl Mem {
 pub fn descriptor(mem: &Mem, parameter: ImageType, access: Access) -> ApiResult<[u8; 64]> {
     let image = mem.image()?;
     let (given, wanted) = (image.shape(), Shape::of(parameter));
-    ensure!(given == wanted, CL_INVALID_ARG_VALUE, "the image is a {given:?}, and the argument takes a {wanted:?}");
+    ensure!(
+        given == wanted,
+        CL_INVALID_ARG_VALUE,
+        "the image is a {given:?}, and the argument takes a {wanted:?}"
+    );
     let forbidding = match access {
         Access::ReadOnly => CL_MEM_WRITE_ONLY,
         Access::WriteOnly => CL_MEM_READ_ONLY,
         Access::ReadWrite => 0,
     };
-    ensure!(mem.flags & forbidding == 0, CL_INVALID_ARG_VALUE, "the image's flags forbid {access:?} access");
+    ensure!(
+        mem.flags & forbidding == 0,
+        CL_INVALID_ARG_VALUE,
+        "the image's flags forbid {access:?} access"
+    );
     Ok(image.descriptor(mem.memory.address()))
 }
 
@@ -81,8 +96,13 @@ pub fn device_info(name: cl_device_info, sink: InfoSink<'_>) -> ApiResult<Answer
     let limit = |shape: Shape, axis: usize| shape.max_size()[axis];
     match name {
         CL_DEVICE_IMAGE_SUPPORT => sink.flag(true),
-        CL_DEVICE_MAX_READ_IMAGE_ARGS | CL_DEVICE_MAX_WRITE_IMAGE_ARGS | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS | CL_DEVICE_MAX_SAMPLERS => sink.value::<cl_uint>(128),
-        CL_DEVICE_IMAGE_PITCH_ALIGNMENT | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => sink.value::<cl_uint>(1),
+        CL_DEVICE_MAX_READ_IMAGE_ARGS
+        | CL_DEVICE_MAX_WRITE_IMAGE_ARGS
+        | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
+        | CL_DEVICE_MAX_SAMPLERS => sink.value::<cl_uint>(128),
+        CL_DEVICE_IMAGE_PITCH_ALIGNMENT | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => {
+            sink.value::<cl_uint>(1)
+        }
         CL_DEVICE_IMAGE2D_MAX_WIDTH => sink.value::<usize>(limit(Shape::Plane, 0)),
         CL_DEVICE_IMAGE2D_MAX_HEIGHT => sink.value::<usize>(limit(Shape::Plane, 1)),
         CL_DEVICE_IMAGE3D_MAX_WIDTH => sink.value::<usize>(limit(Shape::Volume, 0)),
@@ -95,7 +115,14 @@ pub fn device_info(name: cl_device_info, sink: InfoSink<'_>) -> ApiResult<Answer
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clGetSupportedImageFormats(context: Handle<'_, Context>, flags: cl_mem_flags, image_type: cl_mem_object_type, num_entries: cl_uint, formats: *mut cl_image_format, num_formats: Out<'_, cl_uint>) -> cl_int {
+pub unsafe extern "C" fn clGetSupportedImageFormats(
+    context: Handle<'_, Context>,
+    flags: cl_mem_flags,
+    image_type: cl_mem_object_type,
+    num_entries: cl_uint,
+    formats: *mut cl_image_format,
+    num_formats: Out<'_, cl_uint>,
+) -> cl_int {
     // SAFETY: as specified.
     let out = unsafe { OutList::new(num_entries, formats, num_formats) };
     ffi::call("clGetSupportedImageFormats", context, || {
@@ -104,7 +131,11 @@ pub unsafe extern "C" fn clGetSupportedImageFormats(context: Handle<'_, Context>
         let Some(shape) = shape_of(image_type) else {
             bail!(CL_INVALID_VALUE, "unknown image type {image_type:#x}");
         };
-        ensure!(formats.is_null() || num_entries > 0, CL_INVALID_VALUE, "a list is given, but num_entries is 0");
+        ensure!(
+            formats.is_null() || num_entries > 0,
+            CL_INVALID_VALUE,
+            "a list is given, but num_entries is 0"
+        );
         let supported: Vec<_> = Format::all().filter(|&format| suits(format, shape)).collect();
         out.fill(supported.into_iter().map(api_format));
         Ok(())
@@ -112,7 +143,13 @@ pub unsafe extern "C" fn clGetSupportedImageFormats(context: Handle<'_, Context>
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clGetImageInfo(image: Handle<'_, Mem>, name: cl_image_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: Out<'_, usize>) -> cl_int {
+pub unsafe extern "C" fn clGetImageInfo(
+    image: Handle<'_, Mem>,
+    name: cl_image_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: Out<'_, usize>,
+) -> cl_int {
     // SAFETY: as specified.
     let sink = unsafe { InfoSink::new(param_value_size, param_value, param_value_size_ret) };
     ffi::call("clGetImageInfo", image, || image_info(image.get()?, name, sink))

@@ -14,12 +14,22 @@ struct Region<'a> {
 }
 
 impl<'a> Region<'a> {
-    fn new(queue: &Queue, image: Handle<'a, Mem>, origin: Triple<'_>, size: Triple<'_>) -> ApiResult<Self> {
+    fn new(
+        queue: &Queue,
+        image: Handle<'a, Mem>,
+        origin: Triple<'_>,
+        size: Triple<'_>,
+    ) -> ApiResult<Self> {
         let mem = queue.context.mem(image)?;
         let image = mem.image()?;
-        let (origin, size) = (required_triple(origin, "an origin")?, required_triple(size, "region")?);
+        let (origin, size) =
+            (required_triple(origin, "an origin")?, required_triple(size, "region")?);
         let Some(layout) = image.region(origin, size) else {
-            bail!(CL_INVALID_VALUE, "region {size:?} at {origin:?} is empty or leaves the image of {:?}", image.size());
+            bail!(
+                CL_INVALID_VALUE,
+                "region {size:?} at {origin:?} is empty or leaves the image of {:?}",
+                image.size()
+            );
         };
         Ok(Self { mem, image, size, layout })
     }
@@ -31,7 +41,11 @@ impl<'a> Region<'a> {
     /// Where a copy of the region lies in the host's memory.
     fn host_layout(&self, row_pitch: usize, slice_pitch: usize) -> ApiResult<Layout> {
         let shape = self.image.shape();
-        ensure!(slice_pitch == 0 || shape.has_slices(), CL_INVALID_VALUE, "a {shape:?} image has no slice pitch");
+        ensure!(
+            slice_pitch == 0 || shape.has_slices(),
+            CL_INVALID_VALUE,
+            "a {shape:?} image has no slice pitch"
+        );
         match Image::new(shape, self.image.format(), self.size, row_pitch, slice_pitch) {
             Ok(copy) => Ok(copy.whole()),
             Err(why) => bail!(CL_INVALID_VALUE, "{why}"),
@@ -40,7 +54,8 @@ impl<'a> Region<'a> {
 
     /// A tightly packed copy of the region in a buffer.
     fn packed_in(&self, buffer: &Object<Mem>, offset: usize) -> ApiResult<View> {
-        let is_own = self.image.shape() == Shape::BufferLine && self.mem.parent.as_deref() == Some(buffer);
+        let is_own =
+            self.image.shape() == Shape::BufferLine && self.mem.parent.as_deref() == Some(buffer);
         ensure!(!is_own, CL_INVALID_MEM_OBJECT, "the image was made from this buffer");
         let extent @ [width, rows, _] = self.layout.extent();
         let Some(layout) = Layout::boxed([offset, 0, 0], extent, width, width * rows) else {
@@ -51,7 +66,19 @@ impl<'a> Region<'a> {
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clEnqueueReadImage(queue: Handle<'_, Queue>, image: Handle<'_, Mem>, blocking: cl_bool, origin: Triple<'_>, region: Triple<'_>, row_pitch: usize, slice_pitch: usize, pointer: Address, num_events: cl_uint, wait_list: *const Handle<'_, Event>, event: Out<'_, cl_event>) -> cl_int {
+pub unsafe extern "C" fn clEnqueueReadImage(
+    queue: Handle<'_, Queue>,
+    image: Handle<'_, Mem>,
+    blocking: cl_bool,
+    origin: Triple<'_>,
+    region: Triple<'_>,
+    row_pitch: usize,
+    slice_pitch: usize,
+    pointer: Address,
+    num_events: cl_uint,
+    wait_list: *const Handle<'_, Event>,
+    event: Out<'_, cl_event>,
+) -> cl_int {
     // SAFETY: as specified.
     let enqueue = unsafe { Enqueue::new(queue, num_events, wait_list, event) };
     enqueue.blocking(blocking).call("clEnqueueReadImage", CL_COMMAND_READ_IMAGE, |queue| {
@@ -63,7 +90,19 @@ pub unsafe extern "C" fn clEnqueueReadImage(queue: Handle<'_, Queue>, image: Han
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clEnqueueWriteImage(queue: Handle<'_, Queue>, image: Handle<'_, Mem>, blocking: cl_bool, origin: Triple<'_>, region: Triple<'_>, row_pitch: usize, slice_pitch: usize, pointer: Address, num_events: cl_uint, wait_list: *const Handle<'_, Event>, event: Out<'_, cl_event>) -> cl_int {
+pub unsafe extern "C" fn clEnqueueWriteImage(
+    queue: Handle<'_, Queue>,
+    image: Handle<'_, Mem>,
+    blocking: cl_bool,
+    origin: Triple<'_>,
+    region: Triple<'_>,
+    row_pitch: usize,
+    slice_pitch: usize,
+    pointer: Address,
+    num_events: cl_uint,
+    wait_list: *const Handle<'_, Event>,
+    event: Out<'_, cl_event>,
+) -> cl_int {
     // SAFETY: as specified.
     let enqueue = unsafe { Enqueue::new(queue, num_events, wait_list, event) };
     enqueue.blocking(blocking).call("clEnqueueWriteImage", CL_COMMAND_WRITE_IMAGE, |queue| {
@@ -75,12 +114,27 @@ pub unsafe extern "C" fn clEnqueueWriteImage(queue: Handle<'_, Queue>, image: Ha
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clEnqueueCopyImage(queue: Handle<'_, Queue>, source: Handle<'_, Mem>, target: Handle<'_, Mem>, source_origin: Triple<'_>, target_origin: Triple<'_>, region: Triple<'_>, num_events: cl_uint, wait_list: *const Handle<'_, Event>, event: Out<'_, cl_event>) -> cl_int {
+pub unsafe extern "C" fn clEnqueueCopyImage(
+    queue: Handle<'_, Queue>,
+    source: Handle<'_, Mem>,
+    target: Handle<'_, Mem>,
+    source_origin: Triple<'_>,
+    target_origin: Triple<'_>,
+    region: Triple<'_>,
+    num_events: cl_uint,
+    wait_list: *const Handle<'_, Event>,
+    event: Out<'_, cl_event>,
+) -> cl_int {
     // SAFETY: as specified.
     let enqueue = unsafe { Enqueue::new(queue, num_events, wait_list, event) };
     enqueue.call("clEnqueueCopyImage", CL_COMMAND_COPY_IMAGE, |queue| {
-        let format = |image| Ok::<_, crate::error::ApiError>(queue.context.mem(image)?.image()?.format());
-        ensure!(format(source)? == format(target)?, CL_IMAGE_FORMAT_MISMATCH, "the images' formats differ");
+        let format =
+            |image| Ok::<_, crate::error::ApiError>(queue.context.mem(image)?.image()?.format());
+        ensure!(
+            format(source)? == format(target)?,
+            CL_IMAGE_FORMAT_MISMATCH,
+            "the images' formats differ"
+        );
         let source = Region::new(queue, source, source_origin, region)?;
         let target = Region::new(queue, target, target_origin, region)?;
         disjoint_copy(source.view()?, target.view()?)
@@ -88,7 +142,17 @@ pub unsafe extern "C" fn clEnqueueCopyImage(queue: Handle<'_, Queue>, source: Ha
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clEnqueueCopyImageToBuffer(queue: Handle<'_, Queue>, image: Handle<'_, Mem>, buffer: Handle<'_, Mem>, origin: Triple<'_>, region: Triple<'_>, offset: usize, num_events: cl_uint, wait_list: *const Handle<'_, Event>, event: Out<'_, cl_event>) -> cl_int {
+pub unsafe extern "C" fn clEnqueueCopyImageToBuffer(
+    queue: Handle<'_, Queue>,
+    image: Handle<'_, Mem>,
+    buffer: Handle<'_, Mem>,
+    origin: Triple<'_>,
+    region: Triple<'_>,
+    offset: usize,
+    num_events: cl_uint,
+    wait_list: *const Handle<'_, Event>,
+    event: Out<'_, cl_event>,
+) -> cl_int {
     // SAFETY: as specified.
     let enqueue = unsafe { Enqueue::new(queue, num_events, wait_list, event) };
     enqueue.call("clEnqueueCopyImageToBuffer", CL_COMMAND_COPY_IMAGE_TO_BUFFER, |queue| {
@@ -99,7 +163,17 @@ pub unsafe extern "C" fn clEnqueueCopyImageToBuffer(queue: Handle<'_, Queue>, im
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clEnqueueCopyBufferToImage(queue: Handle<'_, Queue>, buffer: Handle<'_, Mem>, image: Handle<'_, Mem>, offset: usize, origin: Triple<'_>, region: Triple<'_>, num_events: cl_uint, wait_list: *const Handle<'_, Event>, event: Out<'_, cl_event>) -> cl_int {
+pub unsafe extern "C" fn clEnqueueCopyBufferToImage(
+    queue: Handle<'_, Queue>,
+    buffer: Handle<'_, Mem>,
+    image: Handle<'_, Mem>,
+    offset: usize,
+    origin: Triple<'_>,
+    region: Triple<'_>,
+    num_events: cl_uint,
+    wait_list: *const Handle<'_, Event>,
+    event: Out<'_, cl_event>,
+) -> cl_int {
     // SAFETY: as specified.
     let enqueue = unsafe { Enqueue::new(queue, num_events, wait_list, event) };
     enqueue.call("clEnqueueCopyBufferToImage", CL_COMMAND_COPY_BUFFER_TO_IMAGE, |queue| {
@@ -110,7 +184,16 @@ pub unsafe extern "C" fn clEnqueueCopyBufferToImage(queue: Handle<'_, Queue>, bu
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clEnqueueFillImage(queue: Handle<'_, Queue>, image: Handle<'_, Mem>, color: Address, origin: Triple<'_>, region: Triple<'_>, num_events: cl_uint, wait_list: *const Handle<'_, Event>, event: Out<'_, cl_event>) -> cl_int {
+pub unsafe extern "C" fn clEnqueueFillImage(
+    queue: Handle<'_, Queue>,
+    image: Handle<'_, Mem>,
+    color: Address,
+    origin: Triple<'_>,
+    region: Triple<'_>,
+    num_events: cl_uint,
+    wait_list: *const Handle<'_, Event>,
+    event: Out<'_, cl_event>,
+) -> cl_int {
     // SAFETY: as specified.
     let enqueue = unsafe { Enqueue::new(queue, num_events, wait_list, event) };
     enqueue.call("clEnqueueFillImage", CL_COMMAND_FILL_IMAGE, |queue| {
@@ -129,13 +212,30 @@ pub unsafe extern "C" fn clEnqueueFillImage(queue: Handle<'_, Queue>, image: Han
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clEnqueueMapImage(queue: Handle<'_, Queue>, image: Handle<'_, Mem>, blocking: cl_bool, flags: cl_map_flags, origin: Triple<'_>, region: Triple<'_>, row_pitch: Out<'_, usize>, slice_pitch: Out<'_, usize>, num_events: cl_uint, wait_list: *const Handle<'_, Event>, event: Out<'_, cl_event>, errcode: Out<'_, cl_int>) -> *mut c_void {
+pub unsafe extern "C" fn clEnqueueMapImage(
+    queue: Handle<'_, Queue>,
+    image: Handle<'_, Mem>,
+    blocking: cl_bool,
+    flags: cl_map_flags,
+    origin: Triple<'_>,
+    region: Triple<'_>,
+    row_pitch: Out<'_, usize>,
+    slice_pitch: Out<'_, usize>,
+    num_events: cl_uint,
+    wait_list: *const Handle<'_, Event>,
+    event: Out<'_, cl_event>,
+    errcode: Out<'_, cl_int>,
+) -> *mut c_void {
     // SAFETY: as specified.
     let enqueue = unsafe { Enqueue::new(queue, num_events, wait_list, event) };
     ffi::produce("clEnqueueMapImage", queue, errcode, || {
         let Region { mem, image, layout, .. } = Region::new(queue.get()?, image, origin, region)?;
         ensure!(!row_pitch.is_null(), CL_INVALID_VALUE, "image_row_pitch is null");
-        ensure!(!(slice_pitch.is_null() && image.shape().has_slices()), CL_INVALID_VALUE, "image_slice_pitch is null, and the image has slices");
+        ensure!(
+            !(slice_pitch.is_null() && image.shape().has_slices()),
+            CL_INVALID_VALUE,
+            "image_slice_pitch is null, and the image has slices"
+        );
         row_pitch.write(image.row_pitch());
         slice_pitch.write(image.slice_pitch());
         map_region(enqueue.blocking(blocking), CL_COMMAND_MAP_IMAGE, mem, layout, flags)

@@ -191,7 +191,7 @@ where
 #[test]
 fn GivenObjectOfEachTypeWhenWalkingItsQueriesThenEachAnswerHasItsTypeAndObeysTheSizeRules() {
     Scene::explore(|s| {
-        let (program, buffer) = (s.built(ADD, ""), s.buffer());
+        let (program, buffer) = (s.built(ADD, "-cl-kernel-arg-info"), s.buffer());
         let kernel = s.kernel_in(program, "add");
         let event = s.fill(s.other_queue(CL_QUEUE_PROFILING_ENABLE), buffer, 0, None);
         wait(event).expect_success();

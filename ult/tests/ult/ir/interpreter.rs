@@ -58,7 +58,7 @@ fn GivenUndefinedKernelsWhenInterpretingStrictlyThenEachFaultIsNamed() {
             "at byte 32 of global object 0 is out of bounds, in work-item [7, 0, 0]",
         ),
         ("tile[lid - 1] = 1;", "at byte -4 of local object 0 is out of bounds"),
-        ("int own[2] = {1, 2}; data[id] = own[lid];", "of private object 0 is out of bounds"),
+        ("int own[2] = {1, id}; data[id] = own[lid];", "of private object 0 is out of bounds"),
         ("*(global int *)((global char *)data + 1) = 1;", "is misaligned"),
         ("data[id] = INT_MAX - 2 + id;", "wraps, in work-item [3, 0, 0]"),
         ("data[0] += 1;", "two work-items race for byte 0 of global object 0"),

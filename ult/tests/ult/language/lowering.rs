@@ -96,5 +96,5 @@ fn GivenParametersOfManyKindsWhenDescribingAKernelThenNamesAndOffsetsAreTheSpeci
         [("real*", 0), ("uint", 16), ("struct s", 24), ("enum e", 40), ("uint4*", 48)]
     );
     assert_eq!(kernel.required_local_size, Some([4, 2, 1]));
-    assert_eq!(kernel.attributes, "reqd_work_group_size(4, 2, 1) vec_type_hint(int4)");
+    assert_eq!(kernel.attributes, "reqd_work_group_size(4,2,1) vec_type_hint(int4)");
 }

@@ -2,7 +2,7 @@
 
 use crate::api::support::*;
 
-query_call!(cl::clGetKernelArgInfo => CL_KERNEL_ARG_NAME, |s| {
+query_call!(cl::clGetKernelArgInfo => CL_KERNEL_ARG_TYPE_NAME, |s| {
     kernel: cl_kernel = s.valid(Object::Kernel),
     index: cl_uint = 0,
 });
@@ -16,7 +16,17 @@ refusals! { |s, call|
 }
 
 #[test]
-fn GivenDeclarationWhenQueryingWithOrWithoutTheOptionThenItsPartsAreReported() {
+fn GivenOptionsWithoutArgumentInfoWhenQueryingThenOnlyTheNameIsNotAvailable() {
+    Call::test(|s, call| {
+        call.kernel = s.kernel_in(s.built("kernel void k(int it) {}", "-w"), "k");
+        assert_eq!(info_string(call.ask(CL_KERNEL_ARG_TYPE_NAME)), "int");
+        let status = call.ask(CL_KERNEL_ARG_NAME)(0, null_mut(), null_mut());
+        assert_eq!(Status(status), Status(CL_KERNEL_ARG_INFO_NOT_AVAILABLE));
+    });
+}
+
+#[test]
+fn GivenDeclarationWhenQueryingThenItsPartsAreReported() {
     const CONST: cl_uint = CL_KERNEL_ARG_TYPE_CONST;
     Call::test(|s, call| {
         let (declaration, type_name, space, qualifiers) = s.each([
@@ -38,7 +48,7 @@ fn GivenDeclarationWhenQueryingWithOrWithoutTheOptionThenItsPartsAreReported() {
         ]);
         let source =
             format!("typedef struct Tag {{ int i; }} Alias; kernel void k({declaration} it) {{}}");
-        call.kernel = s.kernel_in(s.built(&source, s.each(["-cl-kernel-arg-info", ""])), "k");
+        call.kernel = s.kernel_in(s.built(&source, "-cl-kernel-arg-info"), "k");
         assert_eq!(
             [CL_KERNEL_ARG_NAME, CL_KERNEL_ARG_TYPE_NAME].map(|name| info_string(call.ask(name))),
             ["it", type_name]
