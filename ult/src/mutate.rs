@@ -5,14 +5,15 @@ use std::ops::Range;
 use fastrand::Rng;
 
 /// Pieces that have a meaning to the preprocessor, the parser or the option parser.
-const PIECES: &str = "( ) [ ] { } ; , . -> * & = ? : # ## ... \\ \" ' /* // < > - ++ ! 0 1 -1 0x 1e 1.f \
-    4294967296 18446744073709551616 'a' \"s\" L .x .s9 .lo .xyzw void char int long float half double \
-    bool int3 float16 size_t event_t image2d_t sampler_t atomic_int unsigned struct union enum typedef \
-    const volatile restrict static extern inline kernel global local constant private generic sizeof \
-    vec_step __typeof__ _Static_assert __attribute__(( aligned( packed overloadable ext_vector_type( if \
-    else for while do switch case default goto break continue return ({ }) printf as_int defined \
-    __VA_ARGS__ __LINE__ _Pragma( \n#define \n#undef \n#if \n#ifdef \n#elif \n#else \n#endif \n#line \
-    \n#pragma \n -D -U -cl-std=";
+const PIECES: &str = "\
+    ( ) [ ] { } ; , . -> * & = ? : # ## ... \\ \" ' /* // < > - ++ ! 0 1 -1 0x 1e 1.f 4294967296 \
+    18446744073709551616 'a' \"s\" L .x .s9 .lo .xyzw void char int long float half double bool \
+    int3 float16 size_t event_t image2d_t sampler_t atomic_int unsigned struct union enum \
+    typedef const volatile restrict static extern inline kernel global local constant private \
+    generic sizeof vec_step __typeof__ _Static_assert __attribute__(( aligned( packed \
+    overloadable ext_vector_type( if else for while do switch case default goto break continue \
+    return ({ }) printf as_int defined __VA_ARGS__ __LINE__ _Pragma( \n#define \n#undef \n#if \
+    \n#ifdef \n#elif \n#else \n#endif \n#line \n#pragma \n -D -U -cl-std=";
 
 /// `text` with a few of its words or bytes removed, added, replaced or repeated.
 pub fn mutate(text: &[u8], rng: &mut Rng) -> Vec<u8> {

@@ -68,8 +68,8 @@ enum Command {
 
 #[derive(Args)]
 struct Engines {
-    /// As in avx2,avx512/x4,cranelift/general/x0,avx2/varied5, or `all`. Without it, `run` takes each target's
-    /// own choice and four variants that depend on the seed, and the other commands take all
+    /// As in avx2,avx512/x4,cranelift/general/x0,avx2/varied5, or `all`. Without it, `run` takes
+    /// each target and four engines that the seed picks, and the other commands take all
     #[arg(long, short, value_delimiter = ',')]
     engines: Vec<String>,
 }
@@ -153,7 +153,7 @@ fn sample(seed: u64) -> Vec<Engine> {
     Engine::targets().chain(rng.choose_multiple(others, 3)).chain([seasoned]).collect()
 }
 
-/// Damaged kernels mostly do not build. The compiler must only survive them, and get the rest right.
+/// Most damaged kernels do not build. The compiler must survive those, and get the rest right.
 fn run_mutants(seeds: Range<u64>, corpus: Option<&Path>) -> Result<()> {
     let files = corpus.map_or(Ok(Vec::new()), discover)?;
     let files: Vec<_> =

@@ -32,7 +32,7 @@ impl Generator {
             } else {
                 emit!(self, "local {element} {name}[{length}];");
             }
-            // A tile is not to be read before the barrier, so it is declared with a rule after that.
+            // No tile may be read before the barrier, so the earlier ones are hidden meanwhile.
             let tiles: Vec<_> =
                 self.scope.arrays.extract_if(.., |array| array.space == "local").collect();
             self.fill(&name, element, "lid", "members", length);

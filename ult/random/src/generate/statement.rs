@@ -159,7 +159,7 @@ impl Generator {
         let (start, prologue) = self.prologue.clone().expect("the kernel has begun");
         let caller = std::mem::replace(&mut self.body, prologue);
         self.scoped(|g| {
-            // The caller may be in the midst of an exchange, and the tiles' owners are its constants.
+            // In an exchange, only the caller has the constant that says which elements it owns.
             let steady = tiles.into_iter().filter(|tile| !matches!(tile.rule, Rule::Own { .. }));
             let arrays = start.arrays.into_iter().chain(steady).collect();
             let exit = Exit {
