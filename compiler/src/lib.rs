@@ -1,4 +1,4 @@
-//! Gantry's compiler: from OpenCL C to work that threads can run.
+//! Gantry's compiler: from OpenCL C and SPIR-V to work that threads can run.
 //!
 //! [`compile`] and [`link`] report every error and give a [`Program`], without generating code.
 //! An [`Executable`] adds storage for the program's variables. Its [`Kernel`]s generate code when
@@ -14,5 +14,6 @@ pub use gantry_clc::{Capability, EXTENSIONS, FEATURES, supports};
 pub use gantry_ir::{
     Access, ArgInfo, ArgKind, ImageDim, ImageType, KernelInfo, Space, Target, TypeQualifiers,
 };
+pub use gantry_spirv as spirv;
 pub use kernel::*;
 pub use program::*;

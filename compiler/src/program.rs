@@ -49,11 +49,47 @@ struct Contents {
 }
 
 /// What rebuilds one translation unit.
-struct Source {
-    options: Vec<u8>,
-    whole_program: bool,
-    /// Preprocessed. Most programs are never saved, so it is written on demand.
-    text: LazyLock<Vec<u8>, Box<dyn FnOnce() -> Vec<u8> + Send>>,
+enum Source {
+    OpenClC {
+        options: Vec<u8>,
+        whole_program: bool,
+        /// Preprocessed. Most programs are never saved, so it is written on demand.
+        text: LazyLock<Vec<u8>, Box<dyn FnOnce() -> Vec<u8> + Send>>,
+    },
+    SpirV {
+        options: Vec<u8>,
+        il: Il,
+    },
+}
+
+/// A SPIR-V module, and the values given to its specialisation constants.
+#[derive(Clone)]
+pub struct Il {
+    pub binary: Arc<gantry_spirv::Binary>,
+    pub constants: gantry_spirv::Specializations,
+}
+
+impl Il {
+    /// Fails, with the reason, if the bytes are not a module of a version that is read.
+    pub fn parse(bytes: &[u8]) -> Result<Self, String> {
+        let binary = Arc::new(gantry_spirv::Binary::parse(bytes)?);
+        Ok(Self { binary, constants: Default::default() })
+    }
+
+    /// Compiles the module to a program of this kind.
+    pub fn translate(&self, options: &Options, kind: ProgramKind) -> Outcome {
+        isolated(|| match self.read(options) {
+            Ok((module, source)) => {
+                assemble(kind, vec![module], vec![source.into()], String::new())
+            }
+            Err(log) => Outcome::failure(log),
+        })
+    }
+
+    fn read(&self, options: &Options) -> Result<(Module, Source), String> {
+        let module = gantry_spirv::compile(&self.binary, &self.constants, &options.config)?;
+        Ok((module, Source::SpirV { options: options.text.clone(), il: self.clone() }))
+    }
 }
 
 /// Compiles source to an object.
@@ -89,7 +125,7 @@ fn translate(source: &[u8], config: &Config, options: &Options, kind: ProgramKin
     let unit: Unit = gantry_clc::preprocess(source, config);
     let (log, module) = gantry_clc::compile(&unit, config);
     let Some(module) = module else { return Outcome::failure(log) };
-    let source = Source {
+    let source = Source::OpenClC {
         options: options.text.clone(),
         whole_program: config.whole_program,
         text: LazyLock::new(Box::new(move || unit.to_text())),

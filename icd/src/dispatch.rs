@@ -121,6 +121,7 @@ pub fn extension_function(name: &[u8]) -> Option<Function> {
         b"clCreateCommandQueueWithPropertiesKHR" => {
             api::clCreateCommandQueueWithProperties as Function
         }
+        b"clCreateProgramWithILKHR" => api::clCreateProgramWithIL as Function,
         // ocl-icd asks for this one here, and skips a driver that does not give it.
         b"clGetPlatformInfo" => api::clGetPlatformInfo as Function,
         _ => return None,

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use gantry_compiler::{self as compiler, Executable, Header, Options, Outcome, ProgramKind, Stage};
+use gantry_compiler::{
+    self as compiler, Executable, Header, Il, Options, Outcome, ProgramKind, Stage,
+};
 use parking_lot::Mutex;
 
 use crate::Context;
@@ -35,9 +37,9 @@ pub struct Build {
 
 /// What a build makes, and from what.
 pub enum Recipe {
-    /// An executable, from the program's source or binary.
+    /// An executable, from the program's source, IL or binary.
     Build,
-    /// An object, from the program's source and these named headers.
+    /// An object, from the program's IL, or its source and these named headers.
     Compile { headers: Vec<(Vec<u8>, Source)> },
     /// A library or an executable, from these inputs for each device that is built for.
     Link { inputs: Vec<Vec<compiler::Program>> },
@@ -78,6 +80,7 @@ pub struct Program {
 pub(crate) struct State {
     pub builds: Vec<Build>,
     pub kernels: usize,
+    il: Option<Il>,
 }
 
 /// A build that has been accepted.
@@ -86,12 +89,14 @@ struct Order {
     devices: Vec<usize>,
     recipe: Recipe,
     options: Options,
+    /// With the constants as they were when the build was asked for.
+    il: Option<Il>,
 }
 
 impl Program {
     /// A program without source is the target of a link.
     pub fn new(context: Arc<Context>, devices: usize, source: Option<Source>) -> Arc<Self> {
-        let state = State { builds: vec![Build::default(); devices], kernels: 0 };
+        let state = State { builds: vec![Build::default(); devices], kernels: 0, il: None };
         Arc::new(Self { source, state: Mutex::new(state), _context: context })
     }
 
@@ -102,6 +107,23 @@ impl Program {
             build.binary = Some(binary);
         }
         program
+    }
+
+    pub fn with_il(context: Arc<Context>, devices: usize, il: Il) -> Arc<Self> {
+        let program = Self::new(context, devices, None);
+        program.state.lock().il = Some(il);
+        program
+    }
+
+    pub fn il(&self) -> Option<Il> {
+        self.state.lock().il.clone()
+    }
+
+    /// Gives a specialisation constant of the IL its value in later builds.
+    pub fn specialize(&self, spec_id: u32, bits: u64) {
+        if let Some(il) = &mut self.state.lock().il {
+            il.constants.insert(spec_id, bits);
+        }
     }
 
     pub fn source(&self) -> Option<&Source> {
@@ -126,7 +148,13 @@ impl Program {
         done: Option<impl FnOnce() + Send + 'static>,
     ) -> Result<(), BuildError> {
         let options = self.accept(&devices, &recipe, option_text)?;
-        let order = Order { program: self.clone(), devices: devices.clone(), recipe, options };
+        let order = Order {
+            program: self.clone(),
+            devices: devices.clone(),
+            recipe,
+            options,
+            il: self.il(),
+        };
         let Some(done) = done else { return order.fulfil() };
         let spawned = thread::spawn(move || {
             // The application learns of failure from the status and the log.
@@ -160,13 +188,14 @@ impl Program {
         if state.kernels > 0 {
             return Err(BuildError::HasKernels);
         }
+        let keeps_binary = self.source.is_none() && state.il.is_none();
         for &device in devices {
             let build = &mut state.builds[device];
             *build = Build {
                 status: BuildStatus::InProgress,
                 options: text.into(),
                 hides_argument_names,
-                binary: build.binary.take().filter(|_| self.source.is_none()),
+                binary: build.binary.take().filter(|_| keeps_binary),
                 ..Build::default()
             };
         }
@@ -204,8 +233,12 @@ impl Order {
     }
 
     fn make_builds(&self) -> Vec<Build> {
-        // Source gives the same result for every device.
-        let from_source = self.program.source.as_ref().map(|source| self.translate(source));
+        // Source and IL give the same result for every device.
+        let from_source = match (&self.il, &self.recipe) {
+            (Some(il), Recipe::Build) => Some(il.translate(&self.options, ProgramKind::Executable)),
+            (Some(il), _) => Some(il.translate(&self.options, ProgramKind::Object)),
+            (None, _) => self.program.source.as_ref().map(|source| self.translate(source)),
+        };
         let builds = self.devices.iter().enumerate().map(|(position, &device)| {
             let build = self.program.build_on(device);
             let Outcome { log, program } = match (&from_source, &self.recipe, &build.binary) {

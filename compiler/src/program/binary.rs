@@ -11,9 +11,11 @@
 use std::sync::{Arc, LazyLock};
 
 use gantry_clc::{Config, Unit, Warnings};
+use gantry_ir::Module;
+use gantry_spirv::Specializations;
 use serde::{Deserialize, Serialize};
 
-use super::{Options, Outcome, Program, ProgramKind, Source, Stage, assemble, isolated};
+use super::{Il, Options, Outcome, Program, ProgramKind, Source, Stage, assemble, isolated};
 
 const MAGIC: &[u8; 8] = b"GANTRYCL";
 const VERSION: u32 = 1;
@@ -33,6 +35,7 @@ struct Body<'b> {
 #[derive(Serialize, Deserialize)]
 enum SavedUnit<'b> {
     OpenClC { options: &'b [u8], whole_program: bool, preprocessed: &'b [u8] },
+    SpirV { options: &'b [u8], module: &'b [u8], constants: Specializations },
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -51,10 +54,15 @@ impl Program {
     pub fn to_binary(&self) -> Vec<u8> {
         let kind =
             KINDS.iter().position(|&kind| kind == self.kind()).expect("all kinds are listed");
-        let units = self.0.sources.iter().map(|source| SavedUnit::OpenClC {
-            options: &source.options,
-            whole_program: source.whole_program,
-            preprocessed: &source.text,
+        let units = self.0.sources.iter().map(|source| match &**source {
+            Source::OpenClC { options, whole_program, text } => {
+                SavedUnit::OpenClC { options, whole_program: *whole_program, preprocessed: text }
+            }
+            Source::SpirV { options, il } => SavedUnit::SpirV {
+                options,
+                module: il.binary.bytes(),
+                constants: il.constants.clone(),
+            },
         });
         let body = postcard::to_stdvec(&Body { kind: kind as u8, units: units.collect() })
             .expect("writing to a vector cannot fail");
@@ -84,21 +92,34 @@ fn split_word(bytes: &[u8]) -> Result<(u32, &[u8]), BinaryError> {
 }
 
 fn rebuild(kind: ProgramKind, units: &[SavedUnit<'_>]) -> Outcome {
-    let (mut modules, mut sources) = (Vec::new(), Vec::new());
-    for &SavedUnit::OpenClC { options, whole_program, preprocessed } in units {
-        let options = match Options::parse(options, Stage::Compile) {
-            Ok(options) => options,
-            Err(error) => return Outcome::failure(error.to_string()),
-        };
-        // A later release may warn of more, which must not fail a program saved under `-Werror`.
-        let config = Config { whole_program, warnings: Warnings::Hidden, ..options.config };
-        match gantry_clc::compile(&Unit::from_text(preprocessed, &config), &config) {
-            (_, Some(module)) => modules.push(module),
-            (log, None) => return Outcome::failure(log),
-        }
-        let text = preprocessed.to_vec();
-        let text = LazyLock::new(Box::new(move || text) as _);
-        sources.push(Arc::new(Source { options: options.text, whole_program, text }));
+    let compiled = units.iter().map(|unit| unit.compile().map(|(module, it)| (module, it.into())));
+    match compiled.collect::<Result<(Vec<_>, Vec<Arc<Source>>), _>>() {
+        Ok((modules, sources)) => assemble(kind, modules, sources, String::new()),
+        Err(log) => Outcome::failure(log),
     }
-    assemble(kind, modules, sources, String::new())
+}
+
+impl SavedUnit<'_> {
+    /// Fails with the log.
+    fn compile(&self) -> Result<(Module, Source), String> {
+        let (Self::OpenClC { options, .. } | Self::SpirV { options, .. }) = self;
+        let options = Options::parse(options, Stage::Compile).map_err(|why| why.to_string())?;
+        match *self {
+            Self::OpenClC { whole_program, preprocessed, .. } => {
+                // A later release may warn of more, which must not fail what `-Werror` once let by.
+                let config = Config { whole_program, warnings: Warnings::Hidden, ..options.config };
+                let unit = Unit::from_text(preprocessed, &config);
+                let (log, module) = gantry_clc::compile(&unit, &config);
+                let text = preprocessed.to_vec();
+                let text = LazyLock::new(Box::new(move || text) as _);
+                Ok((
+                    module.ok_or(log)?,
+                    Source::OpenClC { options: options.text, whole_program, text },
+                ))
+            }
+            Self::SpirV { module, ref constants, .. } => {
+                Il { constants: constants.clone(), ..Il::parse(module)? }.read(&options)
+            }
+        }
+    }
 }

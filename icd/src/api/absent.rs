@@ -36,25 +36,6 @@ pub extern "C" fn clSetDefaultDeviceCommandQueue(
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn clCreateProgramWithIL(
-    context: Handle<'_, Context>,
-    _il: Address,
-    _length: usize,
-    errcode: Out<'_, cl_int>,
-) -> cl_program {
-    ffi::produce("clCreateProgramWithIL", context, errcode, || {
-        context.get().and_then(|_| lacks("intermediate languages"))
-    })
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn clSetProgramSpecializationConstant(program: Handle<'_, Program>) -> cl_int {
-    ffi::call("clSetProgramSpecializationConstant", program, || {
-        program.get().and_then(|_| lacks("intermediate languages"))
-    })
-}
-
-#[unsafe(no_mangle)]
 pub extern "C" fn clSetProgramReleaseCallback(program: Handle<'_, Program>) -> cl_int {
     ffi::call("clSetProgramReleaseCallback", program, || {
         program.get().and_then(|_| lacks("destructors of program variables"))

@@ -106,7 +106,8 @@ pub unsafe extern "C" fn clCompileProgram(
         let headers =
             headers.map(|(&header, &name)| embedded_header(&program.context, header, name));
         let recipe = Recipe::Compile { headers: headers.collect::<ApiResult<_>>()? };
-        ensure!(program.core.source().is_some(), CL_INVALID_OPERATION, "the program has no source");
+        let has_input = program.core.source().is_some() || program.core.il().is_some();
+        ensure!(has_input, CL_INVALID_OPERATION, "the program has no source or IL");
         request.run(program, targets, recipe)
     })
 }

@@ -180,17 +180,15 @@ fn language_info(name: cl_device_info, sink: InfoSink<'_>) -> ApiResult<Answered
         | CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR..=CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => {
             sink.value::<cl_uint>(1)
         }
-        _ => absent_feature_info(name, sink),
+        _ => super::il_info(name, sink),
     }
 }
 
-/// Half precision, intermediate languages, built-in kernels, sub-groups, pipes and device queues.
-fn absent_feature_info(name: cl_device_info, sink: InfoSink<'_>) -> ApiResult<Answered> {
+/// Half precision, built-in kernels, sub-groups, pipes and device queues.
+pub(super) fn absent_feature_info(name: cl_device_info, sink: InfoSink<'_>) -> ApiResult<Answered> {
     match name {
-        CL_DEVICE_IL_VERSION | CL_DEVICE_BUILT_IN_KERNELS => sink.text(""),
-        CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => {
-            sink.slice::<cl_name_version>(&[])
-        }
+        CL_DEVICE_BUILT_IN_KERNELS => sink.text(""),
+        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => sink.slice::<cl_name_version>(&[]),
         CL_DEVICE_PIPE_SUPPORT | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => {
             sink.flag(false)
         }

@@ -12,10 +12,15 @@ pub const PROFILE: &str = "FULL_PROFILE";
 pub const VERSION: &str = concat!("OpenCL 3.0 ", env!("ICD_NAME"), " ", env!("CARGO_PKG_VERSION"));
 pub const NUMERIC_VERSION: cl_version = make_version(3, 0, 0);
 
-/// The extensions that concern only the host API.
+/// The extensions that do not concern OpenCL C.
 const API_EXTENSIONS: &[Capability] = &[
     Capability { name: "cl_khr_icd", version: (2, 0, 0) },
     Capability { name: "cl_khr_create_command_queue", version: (1, 0, 0) },
+    Capability { name: "cl_khr_il_program", version: (1, 0, 0) },
+    Capability { name: "cl_khr_expect_assume", version: (1, 0, 0) },
+    Capability { name: "cl_khr_spirv_linkonce_odr", version: (1, 0, 0) },
+    Capability { name: "cl_khr_spirv_no_integer_wrap_decoration", version: (1, 0, 0) },
+    Capability { name: "cl_khr_spirv_queries", version: (1, 0, 0) },
 ];
 
 /// All devices have the same extensions, so the platform has them too.

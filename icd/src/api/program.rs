@@ -162,7 +162,9 @@ fn program_info(
         CL_PROGRAM_NUM_DEVICES => sink.value(program.devices.len() as cl_uint),
         CL_PROGRAM_DEVICES => sink.slice::<cl_device_id>(&device_handles(&program.devices)),
         CL_PROGRAM_SOURCE => sink.text(program.core.source().map_or(&[][..], |source| source)),
-        CL_PROGRAM_IL => sink.slice::<u8>(&[]),
+        CL_PROGRAM_IL => {
+            sink.slice::<u8>(program.core.il().as_ref().map_or(&[], |il| il.binary.bytes()))
+        }
         CL_PROGRAM_BINARY_SIZES => {
             sink.slice::<usize>(&program.binaries().iter().map(Vec::len).collect::<Vec<_>>())
         }

@@ -4,6 +4,7 @@ mod binary;
 mod link;
 mod mutation;
 mod options;
+mod spirv;
 
 use gantry_compiler::{Options, Outcome, Program, Stage};
 use gantry_ult::fixture::{Arg, KernelFixture};

@@ -1,5 +1,7 @@
 //! Programs.
 
+use gantry_ult::fixture::SpirvModule;
+
 use crate::api::support::*;
 
 /// The tests that building and compiling share, given their two error codes.
@@ -79,6 +81,26 @@ mod set_program_specialization_constant;
 mod unload_compiler;
 mod unload_platform_compiler;
 
-fn takes_il(s: &Scene) -> bool {
-    !get_text(cl::clGetDeviceInfo, s.device, CL_DEVICE_IL_VERSION).is_empty()
+/// A module whose kernel `k` stores the constant with the `SpecId` 1, which is 42 by default.
+fn il_module() -> Vec<u8> {
+    let mut module = SpirvModule::default();
+    let constant = module.adjustable(1, 42);
+    module.finish(constant)
+}
+
+fn il_program(s: &Scene) -> cl_program {
+    let (context, il) = (s.context(), il_module());
+    // SAFETY: the module has this length.
+    let program = create(|code| unsafe {
+        cl::clCreateProgramWithIL(context, il.as_ptr().cast(), il.len(), code)
+    });
+    s.own(Object::Program, program.expect("a program"))
+}
+
+/// What a built [`il_module`] stores.
+fn stored_by(s: &Scene, program: cl_program) -> u32 {
+    let (kernel, buffer) = (s.kernel_in(program, "k"), s.buffer());
+    s.set(kernel, 0, buffer);
+    s.run(kernel);
+    s.contents(buffer)[0]
 }
