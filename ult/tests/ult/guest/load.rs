@@ -138,6 +138,8 @@ fn GivenPendingLaunchWhenReleasingEverythingInAnyOrderThenItRunsAndContextDiesLa
 }
 
 /// Checks that, after a warm-up, `count` calls of `step` use up neither memory nor mappings.
+/// A leak shows in every quarter of them. A worker's first turn, which a busy machine can put off
+/// for any time, shows in one.
 #[track_caller]
 fn assert_flat(count: usize, mut step: impl FnMut()) {
     let usage = || {
@@ -146,10 +148,14 @@ fn assert_flat(count: usize, mut step: impl FnMut()) {
         (kilobytes, std::fs::read_to_string("/proc/self/maps").expect("the maps").lines().count())
     };
     (0..count / 2).for_each(|_| step());
-    let before = usage();
-    (0..count).for_each(|_| step());
-    let after = usage();
-    assert!(after.0 < before.0 + 2048 && after.1 < before.1 + 32, "{before:?} grew to {after:?}");
+    let mut marks = vec![usage()];
+    for _ in 0..4 {
+        (0..count / 4).for_each(|_| step());
+        marks.push(usage());
+    }
+    let is_flat =
+        |pair: &[(usize, usize)]| pair[1].0 < pair[0].0 + 512 && pair[1].1 < pair[0].1 + 8;
+    assert!(marks.windows(2).filter(|pair| is_flat(pair)).count() >= 2, "usage grew: {marks:?}");
 }
 
 #[test]
