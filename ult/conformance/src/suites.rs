@@ -45,6 +45,8 @@ fn is_quick_integer_test(test: &str) -> bool {
     test.starts_with("quick_") || !exhaustive
 }
 
+const INFO: &str = "images/clGetInfo/test_cl_get_info";
+const METHODS: &str = "images/kernel_image_methods/test_kernel_image_methods";
 const STREAMS: &str = "images/kernel_read_write/test_image_streams";
 const COPY: &str = "images/clCopyImage/test_cl_copy_images";
 const READ_WRITE: &str = "images/clReadWriteImage/test_cl_read_write_images";
@@ -100,26 +102,34 @@ pub const SUITES: &[Suite] = &[
     suite("workgroups", "workgroups/test_workgroups"),
     suite("subgroups", "subgroups/test_subgroups"),
     suite("spirv_new", "spirv_new/test_spirv_new"),
+    suite("kernel_clock", "extensions/cl_khr_kernel_clock/test_cl_khr_kernel_clock"),
     suite("pipes", "pipes/test_pipes"),
     suite("device_execution", "device_execution/test_device_execution"),
-    suite("images/info", "images/clGetInfo/test_cl_get_info"),
-    suite("images/methods", "images/kernel_image_methods/test_kernel_image_methods"),
+    suite("images/info", INFO),
+    variant("images/info_small", INFO, &["small_images"]),
+    suite("images/methods", METHODS),
+    variant("images/methods_small", METHODS, &["small_images"]),
     variant("images/nearest", STREAMS, &["CL_FILTER_NEAREST"]),
     variant("images/nearest_pitch", STREAMS, &["use_pitches", "CL_FILTER_NEAREST"]),
+    variant("images/nearest_small", STREAMS, &["small_images", "CL_FILTER_NEAREST"]),
     largest("images/nearest_max", STREAMS, &["max_images", "CL_FILTER_NEAREST"]),
     variant("images/linear", STREAMS, &["CL_FILTER_LINEAR"]),
     variant("images/linear_pitch", STREAMS, &["use_pitches", "CL_FILTER_LINEAR"]),
+    variant("images/linear_small", STREAMS, &["small_images", "CL_FILTER_LINEAR"]),
     largest("images/linear_max", STREAMS, &["max_images", "CL_FILTER_LINEAR"]),
     suite("images/copy", COPY),
     variant("images/copy_small", COPY, &["small_images"]),
     largest("images/copy_max", COPY, &["max_images"]),
     suite("images/read_write", READ_WRITE),
     variant("images/read_write_pitch", READ_WRITE, &["use_pitches"]),
+    variant("images/read_write_small", READ_WRITE, &["small_images"]),
     largest("images/read_write_max", READ_WRITE, &["max_images"]),
     suite("images/fill", FILL),
     variant("images/fill_pitch", FILL, &["use_pitches"]),
+    variant("images/fill_small", FILL, &["small_images"]),
     largest("images/fill_max", FILL, &["max_images"]),
     suite("images/samplerless", SAMPLERLESS),
     variant("images/samplerless_pitch", SAMPLERLESS, &["use_pitches"]),
+    variant("images/samplerless_small", SAMPLERLESS, &["small_images"]),
     largest("images/samplerless_max", SAMPLERLESS, &["max_images"]),
 ];
