@@ -122,7 +122,6 @@ pub fn extension_function(name: &[u8]) -> Option<Function> {
             api::clCreateCommandQueueWithProperties as Function
         }
         b"clCreateProgramWithILKHR" => api::clCreateProgramWithIL as Function,
-        b"clGetKernelSubGroupInfoKHR" => api::clGetKernelSubGroupInfo as Function,
         // ocl-icd asks for this one here, and skips a driver that does not give it.
         b"clGetPlatformInfo" => api::clGetPlatformInfo as Function,
         _ => return None,

@@ -35,7 +35,6 @@ mod kernel;
 mod library;
 mod memory;
 mod reader;
-mod sub_group;
 mod support;
 mod synchronization;
 mod types;

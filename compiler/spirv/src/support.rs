@@ -16,7 +16,6 @@ pub const EXTENSIONS: &[&CStr] = &[
     c"SPV_KHR_expect_assume",
     c"SPV_KHR_linkonce_odr",
     c"SPV_KHR_no_integer_wrap_decoration",
-    c"SPV_KHR_subgroup_rotate",
 ];
 
 pub const CAPABILITIES: &[Capability] = &[
@@ -29,14 +28,6 @@ pub const CAPABILITIES: &[Capability] = &[
     Float16Buffer,
     Float64,
     GenericPointer,
-    GroupNonUniform,
-    GroupNonUniformArithmetic,
-    GroupNonUniformBallot,
-    GroupNonUniformClustered,
-    GroupNonUniformRotateKHR,
-    GroupNonUniformShuffle,
-    GroupNonUniformShuffleRelative,
-    GroupNonUniformVote,
     Groups,
     Image1D,
     ImageBasic,
@@ -51,7 +42,6 @@ pub const CAPABILITIES: &[Capability] = &[
     LiteralSampler,
     Sampled1D,
     SampledBuffer,
-    SubgroupDispatch,
     Vector16,
 ];
 
