@@ -12,7 +12,8 @@ mod program;
 pub use float_mode::DefaultFloatMode;
 pub use gantry_clc::{Capability, EXTENSIONS, FEATURES, supports};
 pub use gantry_ir::{
-    Access, ArgInfo, ArgKind, ImageDim, ImageType, KernelInfo, Space, Target, TypeQualifiers,
+    Access, ArgInfo, ArgKind, ImageDim, ImageType, KernelInfo, SUB_GROUP_SIZES, Space, Target,
+    TypeQualifiers,
 };
 pub use gantry_spirv as spirv;
 pub use kernel::*;

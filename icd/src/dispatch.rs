@@ -83,6 +83,9 @@ dispatch! {
         clSetProgramSpecializationConstant, clCreateBufferWithProperties,
         clCreateImageWithProperties, clSetContextDestructorCallback,
     ]
+    clGetKernelSubGroupInfo: [
+        clGetKernelSubGroupInfoKHR,
+    ]
     unsupported: [
         clGetGLObjectInfo, clGetGLTextureInfo, clEnqueueAcquireGLObjects, clEnqueueReleaseGLObjects,
         clGetGLContextInfoKHR, clGetDeviceIDsFromD3D10KHR, clEnqueueAcquireD3D10ObjectsKHR,
@@ -90,7 +93,7 @@ dispatch! {
         clReleaseDeviceEXT, clGetDeviceIDsFromD3D11KHR, clEnqueueAcquireD3D11ObjectsKHR,
         clEnqueueReleaseD3D11ObjectsKHR, clGetDeviceIDsFromDX9MediaAdapterKHR,
         clEnqueueAcquireDX9MediaSurfacesKHR, clEnqueueReleaseDX9MediaSurfacesKHR,
-        clEnqueueAcquireEGLObjectsKHR, clEnqueueReleaseEGLObjectsKHR, clGetKernelSubGroupInfoKHR,
+        clEnqueueAcquireEGLObjectsKHR, clEnqueueReleaseEGLObjectsKHR,
         clGetKernelSuggestedLocalWorkSize,
     ]
     unsupported_after_2: [
@@ -122,6 +125,7 @@ pub fn extension_function(name: &[u8]) -> Option<Function> {
             api::clCreateCommandQueueWithProperties as Function
         }
         b"clCreateProgramWithILKHR" => api::clCreateProgramWithIL as Function,
+        b"clGetKernelSubGroupInfoKHR" => api::clGetKernelSubGroupInfo as Function,
         // ocl-icd asks for this one here, and skips a driver that does not give it.
         b"clGetPlatformInfo" => api::clGetPlatformInfo as Function,
         _ => return None,

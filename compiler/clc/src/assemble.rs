@@ -123,6 +123,8 @@ impl<'a> Assembler<'a> {
                     .last()
                     .map_or(0, |it| it.offset + it.kind.block_bytes()),
                 required_local_size: kernel.required_local_size,
+                required_sub_group_size: kernel.required_sub_group_size,
+                required_sub_groups: None,
                 uniform_groups: config.uniform_groups || config.version < Version::V2_0,
                 flushes_denormals: config.flushes_denormals,
                 attributes: kernel.attributes.join(" "),

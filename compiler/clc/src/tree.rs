@@ -30,6 +30,7 @@ pub struct Program {
     pub variables: PrimaryMap<VarId, Variable>,
     pub functions: PrimaryMap<FuncId, Function>,
     pub globals: PrimaryMap<GlobalId, Global>,
+    pub has_sub_group_calls: bool,
     builtins: FxHashMap<Instance, FuncId>,
 }
 
@@ -306,5 +307,6 @@ pub struct Body {
 pub struct Kernel {
     pub args: Vec<ArgInfo>,
     pub required_local_size: Option<[usize; 3]>,
+    pub required_sub_group_size: Option<u32>,
     pub attributes: Vec<String>,
 }

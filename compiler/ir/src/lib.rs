@@ -24,6 +24,7 @@ mod builder;
 mod function;
 mod module;
 mod op;
+mod sub_group;
 mod target;
 mod text;
 mod types;
@@ -39,6 +40,7 @@ pub use module::{
     Relocation, TypeQualifiers,
 };
 pub use op::{AtomicOp, Binary, Cast, Compare, Mem, Op, Query, Unary};
+pub use sub_group::{DEFAULT_SUB_GROUP_SIZE, SUB_GROUP_SIZES, SubGroupOp};
 pub use target::Target;
 pub use text::{InstText, ParseError};
 pub use types::{Scalar, Space, Type};

@@ -4,7 +4,7 @@ use bitflags::bitflags;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use strum::{EnumString, IntoStaticStr};
 
-use crate::{Function, Linkage, Space};
+use crate::{DEFAULT_SUB_GROUP_SIZE, Function, Linkage, Space};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FuncId(u32);
@@ -52,12 +52,29 @@ pub struct KernelInfo {
     pub args: Vec<ArgInfo>,
     pub arg_block_bytes: u32,
     pub required_local_size: Option<[usize; 3]>,
+    /// One of [`SUB_GROUP_SIZES`](crate::SUB_GROUP_SIZES).
+    pub required_sub_group_size: Option<u32>,
+    /// How many sub-groups a work-group must have.
+    pub required_sub_groups: Option<u32>,
     /// Whether the local size must divide the global size.
     pub uniform_groups: bool,
     /// Whether the kernel runs with results that would be denormal flushed to zero.
     pub flushes_denormals: bool,
     /// The text for `CL_KERNEL_ATTRIBUTES`.
     pub attributes: String,
+}
+
+impl KernelInfo {
+    /// The work-items in each sub-group but a group's last.
+    pub fn sub_group_size(&self) -> usize {
+        self.required_sub_group_size.unwrap_or(DEFAULT_SUB_GROUP_SIZE) as usize
+    }
+
+    /// The local size that the kernel's requirements give a launch that states none.
+    pub fn implied_local_size(&self) -> Option<[usize; 3]> {
+        let row = |count| [count as usize * self.sub_group_size(), 1, 1];
+        self.required_local_size.or(self.required_sub_groups.map(row))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

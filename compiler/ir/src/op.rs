@@ -2,7 +2,7 @@
 
 use strum::{EnumString, IntoStaticStr};
 
-use crate::{FuncId, GlobalId, LaneList, Slot, Space};
+use crate::{FuncId, GlobalId, LaneList, Slot, Space, SubGroupOp};
 
 /// What an instruction does. Operands are listed in brackets.
 ///
@@ -70,6 +70,8 @@ pub enum Op {
     Fence,
     /// Waits for the rest of the work-group.
     Barrier,
+    /// Runs for the active work-items of a sub-group together.
+    SubGroup(SubGroupOp),
 
     /// `[arguments...]`
     Call(FuncId),
@@ -114,6 +116,7 @@ impl Op {
             Self::Load(mem) | Self::Gather(mem) => mem.volatile,
             Self::Store(_) | Self::Scatter(_) | Self::Atomic(..) | Self::Prefetch(_) => true,
             Self::Fence | Self::Barrier | Self::Call(_) | Self::Printf | Self::CallHost => true,
+            Self::SubGroup(op) => matches!(op, SubGroupOp::Barrier | SubGroupOp::Yield),
             _ => false,
         }
     }
@@ -122,6 +125,12 @@ impl Op {
     pub fn is_pure(self) -> bool {
         !self.has_effect()
             && !matches!(self, Self::Load(_) | Self::Gather(_) | Self::LoadPieces(_) | Self::Param)
+            && !self.is_sub_group()
+    }
+
+    /// Whether it matters which work-items run the instruction together.
+    pub fn is_sub_group(self) -> bool {
+        matches!(self, Self::SubGroup(_))
     }
 
     /// The details of a load, store, gather or scatter.
@@ -332,6 +341,8 @@ pub enum Query {
     LocalSize(u8),
     EnqueuedLocalSize(u8),
     NumGroups(u8),
+    /// The size of every sub-group but a group's last. It is a constant of the kernel.
+    SubGroupSize,
     /// Local memory is `LocalStart..PrivateStart`, and private memory `PrivateStart..PrivateEnd`.
     LocalStart,
     PrivateStart,

@@ -219,6 +219,9 @@ fn types_fit(func: &Function, op: Op, ty: Type, operands: &[Type]) -> bool {
         (Op::Prefetch(_), &[Type::PTR]) => ty.is_void(),
         (Op::Atomic(op, _), [Type::PTR, rest @ ..]) => atomic_takes(op, ty, rest),
         (Op::Fence | Op::Barrier, []) => ty.is_void(),
+        (Op::SubGroup(op), _) => {
+            op.takes(ty, operands) && op.combiner().is_none_or(|op| binary_takes(op, ty))
+        }
         (Op::Call(_), _) => true,
         (Op::Printf, [_, _]) => all(Type::PTR) && ty == Type::I32,
         (Op::CallHost, [_, _, _, _]) => all(Type::I64) && ty == Type::I64,

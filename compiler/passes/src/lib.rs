@@ -13,8 +13,8 @@ mod vectorize;
 pub use facts::Facts;
 pub use item::Tiling;
 pub use launch::{
-    ARENA_PADDING_BYTES, LaunchHeader, Layout, Lowered, MAX_GROUP_PRIVATE_BYTES, MAX_PRIVATE_BYTES,
-    Request, TABLE_PADDING_BYTES, lower_kernel,
+    ARENA_PADDING_BYTES, LaunchHeader, Layout, Lowered, MAX_GROUP_ITEMS, MAX_GROUP_PRIVATE_BYTES,
+    MAX_PRIVATE_BYTES, Request, TABLE_PADDING_BYTES, lower_kernel, sees_sub_groups,
 };
 pub use legalize::legalize;
 pub use vectorize::Remark;

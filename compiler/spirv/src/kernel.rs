@@ -10,7 +10,7 @@ use crate::library::Sign;
 use crate::memory::Place;
 use crate::reader::{Leaves, Reader, Value};
 use crate::types::Kind;
-use crate::{Id, Result};
+use crate::{Id, Result, sub_group};
 
 /// The most bytes in a kernel's argument block.
 const ARGUMENT_BYTES: u64 = 1 << 20;
@@ -31,12 +31,15 @@ impl Reader<'_> {
         }
         self.call(callee.function, callee.result, &values)?;
         let entry = self.end();
+        let (required_sub_group_size, required_sub_groups) = self.required_sub_groups(id)?;
         let kernel = KernelInfo {
             name: name.into(),
             entry: self.module.functions.push(entry),
             args,
             arg_block_bytes: offset,
             required_local_size: self.required_local_size(id)?,
+            required_sub_group_size,
+            required_sub_groups,
             uniform_groups: self.config.uniform_groups,
             flushes_denormals: self.config.flushes_denormals,
             attributes: String::new(),
@@ -111,6 +114,9 @@ impl Reader<'_> {
                 }
                 ExecutionMode::LocalSizeHint
                 | ExecutionMode::LocalSizeHintId
+                | ExecutionMode::SubgroupSize
+                | ExecutionMode::SubgroupsPerWorkgroup
+                | ExecutionMode::SubgroupsPerWorkgroupId
                 | ExecutionMode::VecTypeHint
                 | ExecutionMode::ContractionOff => {}
                 mode => bail!("the execution mode {mode:?} is not supported"),
@@ -138,6 +144,9 @@ impl Reader<'_> {
             }
             BuiltIn::LocalInvocationIndex => {
                 return self.builtin(ty, "get_local_linear_id()", &[], Sign::Unsigned);
+            }
+            _ if let Some(expression) = sub_group::variable(input) => {
+                return self.builtin(ty, expression, &[], Sign::Unsigned);
             }
             _ => bail!("the device lacks the built-in variable {input:?}"),
         };

@@ -35,6 +35,7 @@ mod kernel;
 mod library;
 mod memory;
 mod reader;
+mod sub_group;
 mod support;
 mod synchronization;
 mod types;

@@ -292,6 +292,7 @@ impl<'m> Reader<'m> {
             Self::conversion,
             Self::image,
             Self::atomic,
+            Self::sub_group,
             Self::collective,
         ];
         match head.op {

@@ -16,6 +16,7 @@ pub const EXTENSIONS: &[&CStr] = &[
     c"SPV_KHR_expect_assume",
     c"SPV_KHR_linkonce_odr",
     c"SPV_KHR_no_integer_wrap_decoration",
+    c"SPV_KHR_subgroup_rotate",
 ];
 
 pub const CAPABILITIES: &[Capability] = &[
@@ -28,6 +29,14 @@ pub const CAPABILITIES: &[Capability] = &[
     Float16Buffer,
     Float64,
     GenericPointer,
+    GroupNonUniform,
+    GroupNonUniformArithmetic,
+    GroupNonUniformBallot,
+    GroupNonUniformClustered,
+    GroupNonUniformRotateKHR,
+    GroupNonUniformShuffle,
+    GroupNonUniformShuffleRelative,
+    GroupNonUniformVote,
     Groups,
     Image1D,
     ImageBasic,
@@ -42,6 +51,7 @@ pub const CAPABILITIES: &[Capability] = &[
     LiteralSampler,
     Sampled1D,
     SampledBuffer,
+    SubgroupDispatch,
     Vector16,
 ];
 

@@ -97,14 +97,19 @@ impl Reader<'_> {
 
     fn require_work_group(&self, scope: Id) -> Result {
         let is_group = self.number(scope)? == Scope::Workgroup as u64;
-        ensure!(is_group, "the scope must be Workgroup, since the device lacks sub-groups");
+        ensure!(is_group, "the scope must be Workgroup, or for most instructions Subgroup");
         Ok(())
     }
 
     /// One thread runs a whole group, so only a fence that other groups can observe costs anything.
     pub fn barrier(&mut self, op: Op, mut operands: Operands<'_>) -> Result {
+        let mut wait = None;
         if op != Op::MemoryBarrier {
-            self.require_work_group(operands.word()?)?;
+            let scope = operands.word()?;
+            wait = Some(match op == Op::ControlBarrier && self.is_sub_group_scope(scope) {
+                true => ir::Op::SubGroup(ir::SubGroupOp::Barrier),
+                false => self.require_work_group(scope).map(|()| ir::Op::Barrier)?,
+            });
         }
         if op != Op::GroupWaitEvents {
             let [scope, semantics] = operands.words()?.map(|id| self.number(id).ok());
@@ -117,8 +122,8 @@ impl Reader<'_> {
                 self.builder().push(ir::Op::Fence, ir::Type::VOID, &[]);
             }
         }
-        if op != Op::MemoryBarrier {
-            self.builder().push(ir::Op::Barrier, ir::Type::VOID, &[]);
+        if let Some(wait) = wait {
+            self.builder().push(wait, ir::Type::VOID, &[]);
         }
         Ok(())
     }

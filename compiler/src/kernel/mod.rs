@@ -15,7 +15,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use gantry_ir::{KernelInfo, Target};
-pub use gantry_passes::{MAX_PRIVATE_BYTES, Remark};
+pub use gantry_passes::{MAX_GROUP_ITEMS, MAX_PRIVATE_BYTES, Remark};
 use parking_lot::Mutex;
 
 pub use arena::Arena;
@@ -26,9 +26,6 @@ use outline::{Footprint, Outline};
 use signature::Signature;
 use tiers::{History, Tier};
 use variant::Variant;
-
-/// The most work-items in a group.
-pub const MAX_GROUP_ITEMS: usize = 4096;
 
 /// What overrides the compiler's own choices.
 #[derive(Clone, Debug, Default)]
@@ -118,9 +115,14 @@ impl Kernel {
         self.footprint().private_bytes
     }
 
+    /// The most stack that any code generated so far takes, which is where registers spill.
+    pub fn spill_bytes(&self) -> usize {
+        self.history.lock().variants().map(|variant| variant.code.frame_bytes()).max().unwrap_or(0)
+    }
+
     /// The local size of a launch that gives none, when `threads` threads run it.
     pub fn choose_local_size(&self, global: [usize; 3], threads: usize) -> [usize; 3] {
-        self.info().required_local_size.unwrap_or_else(|| local_size::choose(global, threads))
+        self.info().implied_local_size().unwrap_or_else(|| local_size::choose(global, threads))
     }
 
     fn signature(

@@ -6,7 +6,7 @@ use gantry_ir::cfg::Cfg;
 use gantry_ir::dominators::Dominators;
 use gantry_ir::loops::Loops;
 use gantry_ir::{ArgKind, Binary, Cast, Function, KernelInfo, Module, Op, Query, Space, Value};
-use gantry_passes::{Facts, scalar};
+use gantry_passes::{Facts, scalar, sees_sub_groups};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::LaunchError;
@@ -55,6 +55,7 @@ pub struct Outline {
     pub words: Vec<u32>,
     pub size: usize,
     pub has_loops: bool,
+    pub sees_sub_groups: bool,
     pub workload: Workload,
 }
 
@@ -78,12 +79,13 @@ impl Outline {
                         | Query::GlobalSize(_)
                 ),
                 Op::GlobalAddr(id) => module.globals[id].space == Space::Local,
-                op => op == Op::Barrier,
+                op => op == Op::Barrier || op.is_sub_group(),
             });
         let workload = Workload::new(&func, &cfg, &loops);
         let (words, size) = (paying_words(&func, &cfg, info), insts().count());
         let has_loops = loops.inner_first().next().is_some() || !loops.is_reducible();
-        Ok(Self { func, sees_groups, words, size, has_loops, workload })
+        let sees_sub_groups = sees_sub_groups(&func);
+        Ok(Self { func, sees_groups, sees_sub_groups, words, size, has_loops, workload })
     }
 }
 

@@ -149,6 +149,8 @@ impl Key {
             |fixed: Option<u64>, low, high| fixed.map_or(low..=high, |fixed| fixed..=fixed);
         let rank = self.0[at::DIMENSIONS];
         facts.query_ranges.insert(Query::WorkDim, between(rank, 1, 3));
+        let sub_group_size = info.sub_group_size() as u64;
+        facts.query_ranges.insert(Query::SubGroupSize, sub_group_size..=sub_group_size);
         let most_ids =
             if holds(at::SMALL_IDS) { i32::MAX as u64 - MAX_GROUP_ITEMS as u64 } else { u64::MAX };
         for (d, dimension) in (0..3u8).enumerate() {

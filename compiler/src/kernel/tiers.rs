@@ -106,6 +106,10 @@ impl History {
         }
     }
 
+    pub fn variants(&self) -> impl Iterator<Item = &Variant> {
+        self.variants.iter().map(Arc::as_ref)
+    }
+
     fn has_changed(&self, signature: &Signature, index: usize) -> bool {
         self.last.0.get(index).is_some_and(|&last| last != signature.0[index])
     }

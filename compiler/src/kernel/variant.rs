@@ -43,13 +43,15 @@ pub fn guarded<T>(work: impl FnOnce() -> Result<T, LaunchError>) -> Result<T, La
 /// The target, and the packets in a gang unless the cost model is to choose.
 ///
 /// A launch that gets general code has few work-items. Without loops it is then surely short, and
-/// scalar code is the quickest to make.
+/// scalar code is the quickest to make. Sub-groups have no scalar code.
 fn lowering(kernel: &Kernel, outline: &Outline, tier: Tier) -> (Target, Option<u8>) {
     let settings = &kernel.program.settings;
     let packets = if let Tier::Rival(packets) = tier { Some(packets) } else { settings.packets };
     match settings.target {
         Some(target) => (target, packets),
-        None if tier == Tier::General && !outline.has_loops => (Target::Cranelift, Some(0)),
+        None if tier == Tier::General && !outline.has_loops && !outline.sees_sub_groups => {
+            (Target::Cranelift, Some(0))
+        }
         None => (Target::best(), packets),
     }
 }

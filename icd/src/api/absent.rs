@@ -58,16 +58,6 @@ pub unsafe extern "C" fn clCreateProgramWithBuiltInKernels(
     })
 }
 
-#[unsafe(no_mangle)]
-pub extern "C" fn clGetKernelSubGroupInfo(
-    kernel: Handle<'_, Kernel>,
-    device: Handle<'_, Device>,
-) -> cl_int {
-    ffi::call("clGetKernelSubGroupInfo", kernel, || {
-        kernel.get()?.queried_code(device).and_then(|_| lacks("sub-groups"))
-    })
-}
-
 fn lacks(feature: &str) -> ApiResult<*mut c_void> {
     bail!(CL_INVALID_OPERATION, "the device does not support {feature}")
 }

@@ -4,7 +4,7 @@ use runtime::Machine;
 use runtime::compiler::{Capability, FEATURES, MAX_GROUP_ITEMS, supports};
 
 use super::prelude::*;
-use super::{image, platform, queue};
+use super::{platform, queue, sub_group};
 
 /// Groups of this many items fill the widest vectors with 32-bit values.
 pub const PREFERRED_GROUP_MULTIPLE: usize = 16;
@@ -184,21 +184,18 @@ fn language_info(name: cl_device_info, sink: InfoSink<'_>) -> ApiResult<Answered
     }
 }
 
-/// Half precision, built-in kernels, sub-groups, pipes and device queues.
+/// Half precision, built-in kernels, pipes and device queues.
 pub(super) fn absent_feature_info(name: cl_device_info, sink: InfoSink<'_>) -> ApiResult<Answered> {
     match name {
         CL_DEVICE_BUILT_IN_KERNELS => sink.text(""),
         CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => sink.slice::<cl_name_version>(&[]),
-        CL_DEVICE_PIPE_SUPPORT | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => {
-            sink.flag(false)
-        }
+        CL_DEVICE_PIPE_SUPPORT => sink.flag(false),
         CL_DEVICE_HALF_FP_CONFIG
         | CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT
         | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES
         | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES => sink.value::<cl_bitfield>(0),
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF
         | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF
-        | CL_DEVICE_MAX_NUM_SUB_GROUPS
         | CL_DEVICE_MAX_PIPE_ARGS
         | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
         | CL_DEVICE_PIPE_MAX_PACKET_SIZE
@@ -206,6 +203,6 @@ pub(super) fn absent_feature_info(name: cl_device_info, sink: InfoSink<'_>) -> A
         | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
         | CL_DEVICE_MAX_ON_DEVICE_QUEUES
         | CL_DEVICE_MAX_ON_DEVICE_EVENTS => sink.value::<cl_uint>(0),
-        _ => image::device_info(name, sink),
+        _ => sub_group::device_info(name, sink),
     }
 }

@@ -1,6 +1,8 @@
 //! Queries on kernels.
 
-use runtime::compiler::{Access, ArgInfo, ArgKind, MAX_GROUP_ITEMS, Space, TypeQualifiers};
+use runtime::compiler::{
+    Access, ArgInfo, ArgKind, KernelInfo, MAX_GROUP_ITEMS, Space, TypeQualifiers,
+};
 
 use super::PREFERRED_GROUP_MULTIPLE;
 use super::prelude::*;
@@ -64,6 +66,12 @@ pub unsafe extern "C" fn clGetKernelWorkGroupInfo(
     })
 }
 
+/// The most work-items that a group of the kernel may have.
+pub(super) fn most_group_items(kernel: &KernelInfo) -> usize {
+    let required = kernel.implied_local_size().unwrap_or([MAX_GROUP_ITEMS, 1, 1]);
+    required.into_iter().fold(1, usize::saturating_mul).min(MAX_GROUP_ITEMS)
+}
+
 fn work_group_info(
     kernel: &Kernel,
     device: Handle<'_, Device>,
@@ -73,17 +81,14 @@ fn work_group_info(
     let code = kernel.queried_code(device)?;
     let required = code.info().required_local_size;
     match name {
-        CL_KERNEL_WORK_GROUP_SIZE => {
-            let items =
-                required.map_or(usize::MAX, |size| size.into_iter().fold(1, usize::saturating_mul));
-            sink.value::<usize>(items.min(MAX_GROUP_ITEMS))
-        }
+        CL_KERNEL_WORK_GROUP_SIZE => sink.value::<usize>(most_group_items(code.info())),
         CL_KERNEL_COMPILE_WORK_GROUP_SIZE => sink.slice::<usize>(&required.unwrap_or_default()),
         CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => {
             sink.value::<usize>(PREFERRED_GROUP_MULTIPLE)
         }
         CL_KERNEL_LOCAL_MEM_SIZE => sink.value(kernel.core.local_bytes(code) as cl_ulong),
         CL_KERNEL_PRIVATE_MEM_SIZE => sink.value(code.private_bytes() as cl_ulong),
+        CL_KERNEL_SPILL_MEM_SIZE_INTEL => sink.value(code.spill_bytes() as cl_ulong),
         CL_KERNEL_GLOBAL_WORK_SIZE => {
             bail!(CL_INVALID_VALUE, "only built-in kernels have a global size")
         }

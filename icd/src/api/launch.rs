@@ -42,7 +42,7 @@ impl Sizes<'_> {
             "the number of items in {global:?} overflows"
         );
 
-        let local = self.local.map(|local| padded(local, 1)).or(kernel.required_local_size);
+        let local = self.local.map(|local| padded(local, 1)).or(kernel.implied_local_size());
         if let Some(local) = local {
             check_local_size(kernel, global, local)?;
         }
@@ -68,6 +68,14 @@ fn check_local_size(kernel: &KernelInfo, global: [usize; 3], local: [usize; 3]) 
             local == required,
             CL_INVALID_WORK_GROUP_SIZE,
             "the kernel requires {required:?}, not {local:?}"
+        );
+    }
+    if let Some(required) = kernel.required_sub_groups {
+        let count = local.iter().product::<usize>().div_ceil(kernel.sub_group_size());
+        ensure!(
+            count == required as usize,
+            CL_INVALID_WORK_GROUP_SIZE,
+            "the kernel requires {required} sub-groups, and local size {local:?} has {count}"
         );
     }
     let divides = || (0..3).all(|axis| global[axis].is_multiple_of(local[axis]));

@@ -24,6 +24,7 @@ mod platform;
 mod program;
 mod queue;
 mod sampler;
+mod sub_group;
 mod svm;
 mod transfer;
 
@@ -46,6 +47,7 @@ pub use platform::*;
 pub use program::*;
 pub use queue::*;
 pub use sampler::*;
+pub use sub_group::*;
 pub use svm::*;
 pub use transfer::*;
 

@@ -34,6 +34,7 @@ pub struct Attributes {
     pub vector: Option<VectorSize>,
     pub unroll: Option<Unroll>,
     pub required_local_size: Option<[usize; 3]>,
+    pub required_sub_group_size: Option<u32>,
     /// The attributes that `CL_KERNEL_ATTRIBUTES` reports, as written.
     pub kernel_texts: Vec<String>,
 }

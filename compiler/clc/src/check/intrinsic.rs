@@ -1,7 +1,7 @@
 //! The functions that the front end itself provides.
 
 use gantry_cpp::Loc;
-use gantry_ir::{AtomicOp, Cast, Op, Query, Space, Unary};
+use gantry_ir::{AtomicOp, Cast, Op, Query, Space, SubGroupOp, Unary};
 
 use super::convert::Purpose;
 use super::{Checker, Result};
@@ -73,6 +73,19 @@ impl Checker<'_> {
             let dimension = args.first().map_or(Some(0), |&arg| self.integer_value(arg));
             let query = in_dimension(query, dimension.filter(|it| (0..3).contains(it))? as u8);
             return Some(self.emit(Op::Query(query), Scalar::ULong.into(), &[], &mut [], loc));
+        }
+        if let Ok(op) = name.parse::<SubGroupOp>() {
+            let (operand, result) = match op {
+                SubGroupOp::Ballot => (Scalar::Bool.into(), Scalar::UInt.into()),
+                _ => (first, first),
+            };
+            return Some(self.emit(
+                Op::SubGroup(op),
+                result,
+                &[operand, Scalar::UInt.into()],
+                args,
+                loc,
+            ));
         }
         let (op, operand, result) = match (name, args.len()) {
             ("barrier", 0) => (Op::Barrier, first, first),

@@ -14,6 +14,8 @@ impl Checker<'_> {
         function.is_external = true;
         let kernel = function.kernel.get_or_insert_default();
         kernel.required_local_size = attributes.required_local_size.or(kernel.required_local_size);
+        kernel.required_sub_group_size =
+            attributes.required_sub_group_size.or(kernel.required_sub_group_size);
         if !attributes.kernel_texts.is_empty() {
             kernel.attributes.clone_from(&attributes.kernel_texts);
         }

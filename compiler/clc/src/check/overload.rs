@@ -68,6 +68,7 @@ impl Checker<'_> {
 
     pub(super) fn library_candidates(&mut self, name: &[u8]) -> Arc<[Candidate]> {
         let Dialect { is_library, version, .. } = self.dialect;
+        self.program.has_sub_group_calls |= !is_library && name.starts_with(b"sub_group_");
         let visible = library::overloads(name).filter(|it| is_library || it.is_in(version));
         visible.filter_map(|overload| self.library_candidate(&overload)).collect()
     }

@@ -1,6 +1,6 @@
 //! Calls, and the receiving of parameters and kernel arguments.
 
-use gantry_ir::{self as ir, ArgInfo, ArgKind, FuncId, Op, Space, Value};
+use gantry_ir::{self as ir, ArgInfo, ArgKind, Compare, FuncId, Op, Space, SubGroupOp, Value};
 use smallvec::SmallVec;
 
 use super::place::{Address, Place, Storage};
@@ -136,7 +136,10 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn instruction(&mut self, op: Op, args: &[ExprId], ty: Type) -> Lanes {
-        let values: Lanes = args.iter().map(|&arg| self.scalar(arg)).collect();
+        let mut values: Lanes = args.iter().map(|&arg| self.scalar(arg)).collect();
+        if op == Op::SubGroup(SubGroupOp::Ballot) {
+            values[0] = self.compare_imm(Compare::Ne, values[0], 0);
+        }
         let result = self.emit(op, result_type(ty), &values);
         (!ty.is_void()).then_some(result).into_iter().collect()
     }

@@ -1,6 +1,6 @@
 //! Statements.
 
-use gantry_ir::{Binary, Block, Compare, Value};
+use gantry_ir::{Binary, Block, Compare, Type, Value};
 
 use super::Lowerer;
 use crate::tree::{Case, ExprId, LabelId, Loop, Stmt, StmtId, Switch};
@@ -53,8 +53,20 @@ impl Lowerer<'_, '_> {
 
     /// Jumps away. What follows goes in a block that nothing reaches.
     fn leave_for(&mut self, block: Block) {
+        self.stay_in_loop();
         self.builder().jump(block);
         self.block = self.func.add_block();
+    }
+
+    /// Gives the code before a `break`, `return` or `goto` an edge, never taken, to the next trip.
+    /// That makes it part of the loop, so that its sub-group functions see only the work-items that
+    /// leave in the same trip.
+    fn stay_in_loop(&mut self) {
+        if let Some(latch) = self.continue_to.filter(|_| self.program.has_sub_group_calls) {
+            let (always, onward) = (self.int(Type::BOOL, 1), self.func.add_block());
+            self.builder().branch(always, onward, latch);
+            self.block = onward;
+        }
     }
 
     fn return_statement(&mut self, expr: Option<ExprId>) {
@@ -64,6 +76,7 @@ impl Lowerer<'_, '_> {
             self.store_expression(result, expr);
             None
         });
+        self.stay_in_loop();
         self.builder().ret(value);
         self.block = self.func.add_block();
     }

@@ -1,7 +1,7 @@
 //! `__attribute__((...))`. Unknown attributes are ignored.
 
 use gantry_cpp::{Kind, spell};
-use gantry_ir::{Inlining, Unroll};
+use gantry_ir::{Inlining, SUB_GROUP_SIZES, Unroll};
 
 use super::{Keyword, Parser};
 use crate::check::{Attributes, Result, VectorSize};
@@ -60,13 +60,20 @@ impl Parser<'_> {
             b"reqd_work_group_size" => {
                 into.required_local_size = Some(self.parenthesized(Self::sizes)?)
             }
+            b"intel_reqd_sub_group_size" => {
+                into.required_sub_group_size = Some(self.parenthesized(Self::sub_group_size)?)
+            }
             _ if has_arguments => {
                 self.skip_until(self.at + 1, &[]);
                 self.expect(Kind::RightParen)?;
             }
             _ => {}
         }
-        if let b"reqd_work_group_size" | b"work_group_size_hint" | b"vec_type_hint" = word {
+        if let b"reqd_work_group_size"
+        | b"work_group_size_hint"
+        | b"vec_type_hint"
+        | b"intel_reqd_sub_group_size" = word
+        {
             let text = spell(&self.tokens[start..self.at], symbols);
             // Programs compare the text with what clang-based drivers give, which is unspaced.
             into.kernel_texts.push(String::from_utf8_lossy(&text).replace(", ", ","));
@@ -91,6 +98,16 @@ impl Parser<'_> {
             *size = self.positive()? as usize;
         }
         Ok(sizes)
+    }
+
+    fn sub_group_size(&mut self) -> Result<u32> {
+        let (loc, size) = (self.loc(), self.positive()? as u32);
+        if !SUB_GROUP_SIZES.contains(&size) {
+            return self
+                .check
+                .fail(loc, format!("a sub-group size must be one of {SUB_GROUP_SIZES:?}"));
+        }
+        Ok(size)
     }
 
     pub(super) fn alignment(&mut self) -> Result<u32> {

@@ -1,13 +1,18 @@
 //! A function made ready to run: each lane of each value has a register in a flat frame.
 
-use cranelift_entity::{PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
 
+use crate::cfg::Cfg;
+use crate::dominators::Dominators;
+use crate::loops::{Loop, Loops};
 use crate::{Block, Flags, Function, Op, Type, Value};
 
 pub struct Code<'m> {
     pub func: &'m Function,
-    /// What a frame starts as: the constants, and junk.
+    pub cfg: Cfg,
+    pub loops: Loops,
+    /// What a frame starts as: the constants, junk, and last the trip that each loop is in.
     pub frame: Vec<u64>,
     /// The register of each value's first lane.
     pub registers: SecondaryMap<Value, u32>,
@@ -52,7 +57,14 @@ impl<'m> Code<'m> {
         };
         let blocks =
             func.blocks.values().map(|data| data.insts.iter().map(step).collect()).collect();
-        Self { func, frame, registers, blocks }
+        let cfg = Cfg::new(func);
+        let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+        frame.extend(loops.inner_first().map(|_| 0));
+        Self { func, cfg, loops, frame, registers, blocks }
+    }
+
+    pub fn trip_register(&self, id: Loop) -> usize {
+        self.frame.len() - 1 - id.index()
     }
 
     /// The registers of all the lanes of some values.

@@ -4,23 +4,25 @@
 //! end gives it, one work-item at a time, and it runs single functions of packet code.
 //!
 //! A work-item runs until it returns or reaches a barrier. Once all of a group have done either,
-//! those that wait go on.
+//! those that wait go on. Within that, the items of a sub-group meet at its operations.
 //!
 //! Needs: the code passes the verifier. `printf` and calls of the host are faults.
 
 mod code;
 mod memory;
 mod races;
+mod sub_group;
 mod thread;
 
 use std::cell::OnceCell;
 
 use cranelift_entity::PrimaryMap;
 
-use crate::{ArgKind, FuncId, KernelInfo, Module, Query};
+use crate::{ArgKind, DEFAULT_SUB_GROUP_SIZE, FuncId, KernelInfo, Module, Query};
 use code::Code;
 pub use memory::Memory;
 use races::History;
+use sub_group::SubGroup;
 use thread::{Stop, Thread};
 
 /// The work-items of a launch. Unused dimensions have offset 0 and size 1.
@@ -81,7 +83,10 @@ struct Group<'g> {
     id: [usize; 3],
     arg_block: u64,
     fuel: u64,
+    sub_group_size: usize,
     barriers_passed: u64,
+    /// Those of the sub-group that is running.
+    sub_group_barriers_passed: u64,
     global_history: History,
     local_history: History,
 }
@@ -105,6 +110,7 @@ impl<'m> Interpreter<'m> {
             *word = memory.allocate_local(u64::from_le_bytes(*word)).to_le_bytes();
         }
         let mut group = Group::new(memory, items, args, self.settings.fuel);
+        group.sub_group_size = kernel.sub_group_size();
         self.points(items.groups()).into_iter().try_for_each(|id| {
             group.id = id;
             self.run_group(&mut group, kernel.entry)
@@ -123,8 +129,10 @@ impl<'m> Interpreter<'m> {
         let mut thread = Thread::new(self);
         thread.start(func, [0; 3], &args.concat())?;
         loop {
-            if let Stop::Returned(lanes) = thread.resume(&mut group)? {
-                return Ok(lanes);
+            match thread.resume(&mut group)? {
+                Stop::Returned(lanes) => return Ok(lanes),
+                Stop::SubGroup => sub_group::run_together(&mut [&mut thread], &group),
+                Stop::Barrier | Stop::Polling => {}
             }
         }
     }
@@ -132,27 +140,36 @@ impl<'m> Interpreter<'m> {
     fn run_group(&self, group: &mut Group<'_>, entry: FuncId) -> Result<(), Fault> {
         group.memory.scramble_local(self.settings.junk);
         group.local_history = History::default();
-        let mut waiting = Vec::new();
-        let mut thread = Thread::new(self);
-        for local_id in self.points(group.items.group_size(group.id)) {
-            thread.start(entry, local_id, &[])?;
-            if thread.resume(group)? == Stop::Barrier {
-                waiting.push(std::mem::replace(&mut thread, Thread::new(self)));
+        let points = self.points(group.items.group_size(group.id));
+        let (mut sub_groups, mut idle) = (Vec::new(), Vec::new());
+        let numbers: Vec<usize> = points.iter().map(|&id| group.sub_group_place(id).0).collect();
+        let mut points = points.into_iter();
+        for members in numbers.chunk_by(|a, b| a == b) {
+            let mut sub_group = SubGroup::default();
+            for local_id in points.by_ref().take(members.len()) {
+                let mut thread = idle.pop().unwrap_or_else(|| Thread::new(self));
+                thread.start(entry, local_id, &[])?;
+                sub_group.add(thread, group, &mut idle)?;
             }
+            sub_group.advance(group, &mut idle)?;
+            sub_groups.push(sub_group);
         }
-        while let Some(first) = waiting.first() {
-            let astray = waiting.iter().find(|thread| !thread.is_level_with(first));
+        loop {
+            while sub_groups.iter().any(SubGroup::is_polling) {
+                sub_groups.iter_mut().try_for_each(|it| it.advance(group, &mut idle))?;
+            }
+            let waiting = || sub_groups.iter().flat_map(SubGroup::threads);
+            let Some(first) = waiting().next() else { return Ok(()) };
+            let astray = waiting().find(|thread| !thread.is_level_with(first));
             if let Some(astray) = astray.filter(|_| self.settings.strict) {
                 return Err(astray.fault("others wait at another barrier", Some(group)));
             }
             group.barriers_passed += 1;
-            for mut thread in std::mem::take(&mut waiting) {
-                if thread.resume(group)? == Stop::Barrier {
-                    waiting.push(thread);
-                }
+            for sub_group in &mut sub_groups {
+                sub_group.pass_barrier();
+                sub_group.advance(group, &mut idle)?;
             }
         }
-        Ok(())
     }
 
     /// The points of a box, in the order to run them.
@@ -175,10 +192,19 @@ impl<'g> Group<'g> {
             items,
             id: [0; 3],
             fuel,
+            sub_group_size: DEFAULT_SUB_GROUP_SIZE as usize,
             barriers_passed: 0,
+            sub_group_barriers_passed: 0,
             global_history: History::default(),
             local_history: History::default(),
         }
+    }
+
+    /// The number of a work-item's sub-group, and its lane there.
+    fn sub_group_place(&self, [x, y, z]: [usize; 3]) -> (usize, usize) {
+        let [width, height, _] = self.items.group_size(self.id);
+        let linear = (z * height + y) * width + x;
+        (linear / self.sub_group_size, linear % self.sub_group_size)
     }
 
     fn query(&self, query: Query, local_id: [usize; 3]) -> u64 {
@@ -194,6 +220,7 @@ impl<'g> Group<'g> {
             Query::LocalSize(d) => items.group_size(self.id)[usize::from(d)],
             Query::EnqueuedLocalSize(d) => items.local[usize::from(d)],
             Query::NumGroups(d) => items.groups()[usize::from(d)],
+            Query::SubGroupSize => self.sub_group_size,
             Query::LocalStart => return memory::LOCAL_START,
             Query::PrivateStart => return memory::PRIVATE_START,
             Query::PrivateEnd => return memory::PRIVATE_END,

@@ -16,18 +16,25 @@ pub enum Touch {
 pub struct Actor {
     pub group: Option<[usize; 3]>,
     pub barriers_passed: u64,
+    /// Its number, and how many of its own barriers it has passed.
+    pub sub_group: Option<(usize, u64)>,
     pub local_id: Option<[usize; 3]>,
 }
 
 impl Actor {
     fn is_concurrent(self, earlier: Self) -> bool {
-        self.group != earlier.group
-            || self.barriers_passed == earlier.barriers_passed && self.local_id != earlier.local_id
+        let sub_groups = self.sub_group.zip(earlier.sub_group);
+        let is_ordered = self.barriers_passed != earlier.barriers_passed
+            || sub_groups.is_some_and(|(own, theirs)| own.0 == theirs.0 && own.1 != theirs.1);
+        self.group != earlier.group || !is_ordered && self.local_id != earlier.local_id
     }
 
     /// What stands for both, as far as later accesses are concerned.
     fn after(self, earlier: Self) -> Self {
+        let number = |actor: Self| actor.sub_group.map(|(number, _)| number);
+        let is_alone = !self.is_concurrent(earlier) || number(self) == number(earlier);
         Self {
+            sub_group: self.sub_group.filter(|_| is_alone),
             group: self.group.filter(|_| self.group == earlier.group),
             local_id: self.local_id.filter(|_| !self.is_concurrent(earlier)),
             ..self

@@ -16,6 +16,9 @@ use crate::{
 /// The deepest that calls nest. Only recursion gets there.
 const MAX_FRAMES: usize = 1 << 16;
 
+/// How many atomic or volatile reads a work-item makes before it lets the others run.
+const POLLS_PER_TURN: u32 = 1 << 10;
+
 type Lanes = SmallVec<[u64; 16]>;
 
 /// On failure, says what went wrong. [`Thread::fault`] adds where.
@@ -24,6 +27,10 @@ type Ran<T = ()> = Result<T, String>;
 #[derive(PartialEq)]
 pub enum Stop {
     Barrier,
+    /// At an operation of the sub-group, which is for the caller to run.
+    SubGroup,
+    /// It has looked at memory so often that it may be waiting for another work-item.
+    Polling,
     Returned(Vec<u64>),
 }
 
@@ -39,7 +46,8 @@ struct Frame<'i> {
 
 pub struct Thread<'i, 'm> {
     interpreter: &'i Interpreter<'m>,
-    local_id: [usize; 3],
+    pub local_id: [usize; 3],
+    polls: u32,
     frames: Vec<Frame<'i>>,
     registers: Vec<u64>,
     stack: Stack,
@@ -48,7 +56,7 @@ pub struct Thread<'i, 'm> {
 impl<'i, 'm> Thread<'i, 'm> {
     pub fn new(interpreter: &'i Interpreter<'m>) -> Self {
         let (frames, registers, stack) = Default::default();
-        Self { interpreter, local_id: [0; 3], frames, registers, stack }
+        Self { interpreter, local_id: [0; 3], polls: 0, frames, registers, stack }
     }
 
     /// Sets a thread that is new, or has returned, at the start of a function.
@@ -58,6 +66,7 @@ impl<'i, 'm> Thread<'i, 'm> {
     }
 
     pub fn resume(&mut self, group: &mut Group<'_>) -> Result<Stop, Fault> {
+        self.polls = 0;
         self.run(group).map_err(|problem| self.fault(&problem, Some(group)))
     }
 
@@ -65,6 +74,39 @@ impl<'i, 'm> Thread<'i, 'm> {
     pub fn is_level_with(&self, other: &Self) -> bool {
         let place = |frame: &Frame<'_>| (frame.block, frame.begun);
         self.frames.iter().map(place).eq(other.frames.iter().map(place))
+    }
+
+    /// How far the thread has come. It only grows, and is equal for threads that are at one
+    /// instruction in the same trip of every loop.
+    pub fn progress(&self) -> Vec<u64> {
+        let mut progress = Vec::new();
+        for &Frame { code, block, begun, first_register, .. } in &self.frames {
+            let (start, position) = (progress.len(), |block| code.cfg.position(block) as u64);
+            for id in code.loops.enclosing(block) {
+                let trip = self.registers[first_register + code.trip_register(id)];
+                progress.splice(start..start, [position(code.loops[id].header), trip]);
+            }
+            progress.extend([position(block), begun as u64]);
+        }
+        progress
+    }
+
+    /// The instruction that the thread has stopped at.
+    pub fn awaited(&self) -> &'i Step {
+        let frame = self.frames.last().expect("a waiting thread has a frame");
+        &frame.code.blocks[frame.block][frame.begun - 1]
+    }
+
+    pub fn awaited_operands(&self) -> [u64; 2] {
+        let (frame, step) = (&self.frames[self.frames.len() - 1], self.awaited());
+        [0, 1].map(|at| if at < step.args.len() { self.operand(frame, step, at, 0) } else { 0 })
+    }
+
+    pub fn finish_awaited(&mut self, result: u64) {
+        let (frame, step) = (*self.top(), self.awaited());
+        if !step.ty.is_void() {
+            self.write(&frame, &[step.value], &[result]);
+        }
     }
 
     pub fn fault(&self, problem: &str, group: Option<&Group<'_>>) -> Fault {
@@ -93,6 +135,14 @@ impl<'i, 'm> Thread<'i, 'm> {
                 self.top().begun += 1;
                 match step.op {
                     Op::Barrier => return Ok(Stop::Barrier),
+                    Op::SubGroup(_) => return Ok(Stop::SubGroup),
+                    Op::Atomic(..) | Op::Load(Mem { volatile: true, .. }) => {
+                        self.execute(&frame, step, group)?;
+                        self.polls += 1;
+                        if self.polls == POLLS_PER_TURN {
+                            return Ok(Stop::Polling);
+                        }
+                    }
                     Op::Call(callee) => {
                         self.enter(callee, &self.read(&frame, &frame.code.func[step.value].args))?;
                         continue 'frames;
@@ -128,6 +178,10 @@ impl<'i, 'm> Thread<'i, 'm> {
 
     fn follow(&mut self, frame: &Frame<'i>, edge: &Edge) {
         self.write(frame, &frame.code.func[edge.block].params, &self.read(frame, &edge.args));
+        if let Some(id) = frame.code.loops.headed_by(edge.block) {
+            let trip = &mut self.registers[frame.first_register + frame.code.trip_register(id)];
+            *trip = if frame.code.loops.contains(id, frame.block) { *trip + 1 } else { 0 };
+        }
         *self.top() = Frame { block: edge.block, begun: 0, ..*frame };
     }
 
@@ -297,13 +351,15 @@ impl<'i, 'm> Thread<'i, 'm> {
 
     /// `changes` holds the bits that an access flipped.
     fn check_order(&self, group: &mut Group<'_>, start: u64, touch: Touch, changes: &[u8]) -> Ran {
+        let number = group.sub_group_place(self.local_id).0;
+        let sub_group = Some((number, group.sub_group_barriers_passed));
         let history = match space_of(start) {
             Some(Space::Global) => &mut group.global_history,
             Some(Space::Local) => &mut group.local_history,
             _ => return Ok(()),
         };
         let (local_id, barriers_passed) = (Some(self.local_id), group.barriers_passed);
-        let actor = Actor { group: Some(group.id), barriers_passed, local_id };
+        let actor = Actor { group: Some(group.id), barriers_passed, sub_group, local_id };
         match (start..)
             .zip(changes)
             .find(|&(at, &bits)| history.record(at, actor, touch, bits != 0))

@@ -184,7 +184,8 @@ impl Parser {
             .or_else(|| line.eat_parsed().map(Op::Unary))
             .or_else(|| line.eat_parsed().map(Op::Binary))
             .or_else(|| line.eat_parsed().map(Op::Compare))
-            .or_else(|| line.eat_parsed().map(Op::Cast));
+            .or_else(|| line.eat_parsed().map(Op::Cast))
+            .or_else(|| line.eat_parsed().map(Op::SubGroup));
         if let Some(op) = plain {
             return Ok(op);
         }

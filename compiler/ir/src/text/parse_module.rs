@@ -101,6 +101,11 @@ fn parse_kernel(line: &mut Line<'_>) -> Parsed<KernelInfo> {
             true => Some([line.parsed("a size")?, line.parsed("a size")?, line.parsed("a size")?]),
             false => None,
         },
+        required_sub_group_size: line
+            .eat("sub_group_size")
+            .then(|| line.parsed("a size"))
+            .transpose()?,
+        required_sub_groups: line.eat("sub_groups").then(|| line.parsed("a count")).transpose()?,
         args: Vec::new(),
         attributes: String::new(),
     })

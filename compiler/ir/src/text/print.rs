@@ -114,6 +114,12 @@ fn write_kernel(f: &mut Formatter<'_>, kernel: &KernelInfo) -> fmt::Result {
     if let Some([x, y, z]) = kernel.required_local_size {
         write!(f, " required {x} {y} {z}")?;
     }
+    if let Some(size) = kernel.required_sub_group_size {
+        write!(f, " sub_group_size {size}")?;
+    }
+    if let Some(count) = kernel.required_sub_groups {
+        write!(f, " sub_groups {count}")?;
+    }
     writeln!(f)?;
     kernel.args.iter().try_for_each(|arg| write_kernel_arg(f, arg))
 }
@@ -221,6 +227,7 @@ fn write_op(f: &mut Formatter<'_>, func: &Function, value: Value) -> fmt::Result
         Op::Binary(op) => f.write_str(name(op)),
         Op::Compare(op) => f.write_str(name(op)),
         Op::Cast(op) => f.write_str(name(op)),
+        Op::SubGroup(op) => op.fmt(f),
         Op::SlotAddr(slot) => write!(f, "slot_addr {slot}"),
         Op::GlobalAddr(global) => write!(f, "global_addr {global}"),
         Op::Arg(offset) => write!(f, "arg {offset}"),

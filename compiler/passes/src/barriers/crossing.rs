@@ -61,7 +61,7 @@ pub fn is_wide(func: &Function, value: Value) -> bool {
 }
 
 /// The values that are live on entry to each of `blocks`.
-fn live_values(func: &Function, flow: &Flow, blocks: &[Block]) -> Vec<Vec<Value>> {
+pub fn live_values(func: &Function, flow: &Flow, blocks: &[Block]) -> Vec<Vec<Value>> {
     let mut numbers = SecondaryMap::<Block, Option<usize>>::new();
     let mut dominates_one = SecondaryMap::<Block, bool>::new();
     for (number, &block) in blocks.iter().enumerate() {

@@ -25,6 +25,7 @@ use rustc_hash::FxHashMap;
 
 use crate::launch::Scratch;
 use crate::vectorize::{Flow, Linear, Remark, group_shapes};
+pub use crossing::live_values;
 use crossing::{Crossing, is_wide};
 pub use region::drop_idle_saves;
 
@@ -80,7 +81,7 @@ pub fn split_barriers(
     lanes: u32,
     remarks: Option<&mut Vec<Remark>>,
 ) -> (Vec<Function>, Schedule) {
-    let mut barriers = cut_blocks(&mut func);
+    let mut barriers = cut_blocks(&mut func, Op::Barrier);
     let (func, flow) = (&func, &Flow::new(&func));
     barriers.sort_unstable_by_key(|&(resume, _)| flow.index(resume));
     let resumes: Vec<Block> = barriers.iter().map(|&(resume, _)| resume).collect();
@@ -127,12 +128,12 @@ pub fn split_barriers(
     (functions, Schedule { regions, divergent, saved_bytes, scratch_words })
 }
 
-/// Replaces each barrier by a jump to a new block. Gives those blocks and the barriers' positions.
-fn cut_blocks(func: &mut Function) -> Vec<(Block, Pos)> {
+/// Replaces each `barrier` by a jump to a new block. Gives those blocks and the barriers' positions.
+pub fn cut_blocks(func: &mut Function, barrier: Op) -> Vec<(Block, Pos)> {
     let mut barriers = Vec::new();
     for &block in Cfg::new(func).order() {
         while let Some(index) =
-            func[block].insts.iter().rposition(|&value| func[value].op == Op::Barrier)
+            func[block].insts.iter().rposition(|&value| func[value].op == barrier)
         {
             let (resume, mut rest) = (func.add_block(), func[block].insts.split_off(index));
             barriers.push((resume, func[rest.remove(0)].pos));

@@ -4,7 +4,9 @@
 use gantry_ir::{Function, Op, Query, Type};
 
 use super::items::Plan;
-use super::{Request, streaming};
+use super::sub_groups::SubGroups;
+use super::turns::YIELD;
+use super::{Request, id_type, streaming};
 use crate::Facts;
 use crate::barriers::{Schedule, drop_idle_saves, split_barriers};
 use crate::item::{Frame, Tiling, bind_ids, choose_tiling, lower_addresses};
@@ -29,6 +31,12 @@ pub struct Shared<'a> {
     /// The size of a group, or under free tiling of the launch, where known.
     pub extent: [Option<u64>; 3],
     pub packet: [u32; 2],
+    /// Present if the kernel has their operations.
+    pub sub_groups: Option<SubGroups>,
+    /// Whether each item of a group has its own private memory, rather than each item of a gang.
+    pub keeps_state: bool,
+    /// The words of scratch memory. If sub-groups take turns, the last says whether any is waiting.
+    pub scratch_words: u32,
     /// The offsets of the buffer arguments that are written past the caches.
     pub streamed: Vec<u32>,
 }
@@ -63,8 +71,8 @@ pub fn arrange<'a>(
     let mut best = shared([0, 1, 2]).plan(func.clone())?;
 
     // Where `get_global_id(0)` is the row, neighbours in memory lie along another dimension.
-    let is_awkward =
-        best.shared.packet[1] > 1 || best.plans.iter().any(|plan| plan.choice.is_strided);
+    let is_awkward = best.shared.sub_groups.is_none()
+        && (best.shared.packet[1] > 1 || best.plans.iter().any(|plan| plan.choice.is_strided));
     let mut to_beat = best.cycles_per_item() / REQUIRED_GAIN;
     for other in [[1, 0, 2], [2, 1, 0]].into_iter().filter(|_| is_awkward).map(shared) {
         if !other.is_quick()
@@ -87,19 +95,21 @@ pub fn arrange<'a>(
 
 impl<'a> Shared<'a> {
     fn new(func: &Function, facts: &'a Facts<'a>, request: Request<'a>, axes: [u8; 3]) -> Self {
-        let tiling = choose_tiling(func, facts);
-        let size = if tiling == Tiling::Groups { Query::LocalSize } else { Query::GlobalSize };
-        let extent = axes.map(|dimension| facts.known(size(dimension)));
-        let is_small = |dimension| {
-            facts
-                .query_ranges
-                .get(&Query::GlobalId(dimension))
-                .is_some_and(|ids| *ids.end() <= i32::MAX as u64)
-        };
-        let id = if (0..3).all(is_small) { Type::I32 } else { Type::I64 };
-        // Rows that are shorter than a register are folded into it.
         let lanes = u32::from(request.target.lanes());
+        let sub_groups = SubGroups::of(func, facts, lanes);
+        let tiling = match sub_groups {
+            Some(sub_groups) if !sub_groups.are_aligned => Tiling::Groups,
+            _ => choose_tiling(func, facts),
+        };
+        let size = if tiling == Tiling::Groups { Query::LocalSize } else { Query::GlobalSize };
+        let mut extent = axes.map(|dimension| facts.known(size(dimension)));
+        if let Some(sub_groups) = sub_groups.filter(|sub_groups| sub_groups.is_straightened) {
+            let items = extent.into_iter().product::<Option<u64>>();
+            extent = [items.map(|items| sub_groups.positions(items)), Some(1), Some(1)];
+        }
+        // Rows that are shorter than a register are folded into it.
         let packet = match extent {
+            _ if sub_groups.is_some() => [lanes, 1],
             _ if request.packets == Some(0) => [1, 1],
             [None, ..] if request.few_items => [1, 1],
             [Some(width), Some(height), _] if width < lanes.into() && height > 1 => {
@@ -108,7 +118,30 @@ impl<'a> Shared<'a> {
             }
             _ => [lanes, 1],
         };
-        Self { facts, request, tiling, axes, id, extent, packet, streamed: Vec::new() }
+        Self {
+            facts,
+            request,
+            tiling,
+            axes,
+            id: id_type(facts),
+            extent,
+            packet,
+            sub_groups,
+            keeps_state: false,
+            scratch_words: 0,
+            streamed: Vec::new(),
+        }
+    }
+
+    /// The sub-groups, if a group runs as a single row for their sake.
+    pub fn straightened(&self) -> Option<SubGroups> {
+        self.sub_groups.filter(|sub_groups| sub_groups.is_straightened)
+    }
+
+    /// The packets that a sub-group takes, if `func` has an operation that needs them together.
+    pub fn sub_group_packets(&self, func: &Function) -> Option<u32> {
+        let sub_groups = self.sub_groups.filter(|_| scalar::has_sub_group_ops(func))?;
+        Some(sub_groups.size.div_ceil(self.packet[0]))
     }
 
     pub fn is_quick(&self) -> bool {
@@ -117,16 +150,20 @@ impl<'a> Shared<'a> {
 
     /// Cuts the kernel into regions and chooses a gang for each.
     fn plan(mut self, mut func: Function) -> Result<Arrangement<'a>, LimitError> {
+        if let Some(sub_groups) = self.straightened() {
+            sub_groups.straighten(&mut func, self.facts);
+        }
         bind_ids(&mut func, self.tiling, self.id, self.axes);
         let lanes = self.packet[0] * self.packet[1];
         let frame = lower_addresses(&mut func, self.facts, lanes)?;
         scalar::simplify(&mut func, self.facts);
         scalar::canonicalize_loops(&mut func);
         let flow = Flow::new(&func);
+        let takes_turns = flow.insts(&func).any(|(_, _, op)| op == YIELD);
         self.streamed =
             streaming::streamed_buffers(&func, &flow, self.facts, self.request.cache_bytes);
         let has_barrier = flow.insts(&func).any(|(_, _, op)| op == Op::Barrier);
-        let whole = has_barrier.then(|| self.whole_group(&func, &flow)).flatten();
+        let whole = (has_barrier && !takes_turns).then(|| self.whole_group(&func, &flow)).flatten();
         let mut remarks = self.request.wants_remarks.then(Vec::new);
         let (mut regions, mut schedule) = (vec![func], Schedule::single());
         if has_barrier && whole.is_none() {
@@ -138,10 +175,12 @@ impl<'a> Shared<'a> {
                 scalar::simplify(region, self.facts);
             }
         }
-        let keeps_state = regions.len() > 1;
+        self.keeps_state = regions.len() > 1 || takes_turns;
+        schedule.scratch_words += u32::from(takes_turns);
+        self.scratch_words = schedule.scratch_words;
         let plan = |region: Function| {
             (self.request.observe)("region", &region);
-            Plan::new(&self, region, keeps_state, whole)
+            Plan::new(&self, region, whole)
         };
         let plans = regions.into_iter().map(plan).collect();
         Ok(Arrangement { shared: self, frame, plans, schedule, remarks })
@@ -150,8 +189,9 @@ impl<'a> Shared<'a> {
     /// The gang that runs a small group in lock step, where barriers cost nothing.
     fn whole_group(&self, func: &Function, flow: &Flow) -> Option<Gang> {
         let [Some(width), Some(height), Some(1)] = self.extent else { return None };
-        let packets =
-            [width.div_ceil(self.packet[0].into()), height.div_ceil(self.packet[1].into())];
+        let least = self.sub_group_packets(func).unwrap_or(1).into();
+        let columns = width.div_ceil(self.packet[0].into()).next_multiple_of(least);
+        let packets = [columns, height.div_ceil(self.packet[1].into())];
         let count = packets[0] * packets[1];
         let is_small = count <= self.request.packets.map_or(MAX_WHOLE_GROUP_PACKETS, u64::from)
             && (count == 1 || count * flow.insts(func).count() as u64 <= MAX_WHOLE_GROUP_INSTS);

@@ -87,6 +87,7 @@ fn launch_query(b: &mut Builder, query: Query) -> Value {
         Query::GlobalSize(dimension) => (offset_of!(LaunchHeader, global), dimension),
         Query::EnqueuedLocalSize(dimension) => (offset_of!(LaunchHeader, local), dimension),
         Query::NumGroups(dimension) => (offset_of!(LaunchHeader, groups), dimension),
+        Query::SubGroupSize => unreachable!("it is among the facts of every kernel"),
         Query::GlobalId(_) | Query::LocalId(_) | Query::GroupId(_) | Query::LocalSize(_) => {
             unreachable!("ids are bound before vectorising")
         }

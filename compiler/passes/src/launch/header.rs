@@ -13,6 +13,9 @@ pub const ARENA_PADDING_BYTES: usize = 64 << 10;
 /// The readable bytes after each variable in constant memory, likewise.
 pub const TABLE_PADDING_BYTES: usize = 128;
 
+/// The most work-items in a group.
+pub const MAX_GROUP_ITEMS: usize = 4096;
+
 /// The most private memory that a work-item may have, and that a work-group may have in all.
 pub const MAX_PRIVATE_BYTES: u64 = 16 << 20;
 pub const MAX_GROUP_PRIVATE_BYTES: u64 = 1 << 30;

@@ -7,9 +7,12 @@
 use gantry_ir::{Binary, Builder, Compare, Edge, Function, Pos, Query, Type, Value};
 
 use super::prefix::{Prefix, active_prefix};
-use super::{Shared, Tiling};
+use super::turns::{Resumable, YIELD};
+use super::{MAX_GROUP_ITEMS, Scratch, Shared, Tiling};
 use crate::item::{Recompute, params};
-use crate::scalar::{Effort, canonicalize_loops, optimize_item, splice, unroll_partly};
+use crate::scalar::{
+    Effort, canonicalize_loops, drop_idle_pins, optimize_item, splice, unroll_partly,
+};
 use crate::vectorize::{
     Analysed, Assume, Choice, Context, Flow, Gang, Grid, Limits, Remark, Team, choose_gang,
     row_walks,
@@ -32,43 +35,50 @@ pub struct Plan {
     pub choice: Choice,
     /// The share of a tile's work-items that have anything to do.
     share: f32,
-    /// The gang of the general version: one packet, unless barriers need the whole group.
+    /// The gang of the general version: a packet or a sub-group, unless barriers need the group.
     general: Gang,
     /// The extent in each dimension, where known, without the items that have nothing to do.
     extent: [Option<u64>; 3],
     /// A bound on dimension 0 that is only known as the region starts.
     prefix: Option<Prefix>,
     grid: Grid,
+    /// The only version, if sub-groups may wait for each other.
+    resumable: Option<Resumable>,
 }
 
 impl Plan {
     /// `whole` is the gang to use if the region needs to run as one.
-    pub fn new(
-        shared: &Shared,
-        mut func: Function,
-        keeps_state: bool,
-        whole: Option<Gang>,
-    ) -> Self {
+    pub fn new(shared: &Shared, mut func: Function, mut whole: Option<Gang>) -> Self {
         canonicalize_loops(&mut func);
         if !shared.is_quick() && shared.packet != [1, 1] {
             unroll_row_walks(shared, &mut func);
         }
+        let sub_group_packets = shared.sub_group_packets(&func);
+        if sub_group_packets.is_some() && drop_idle_pins(&mut func) {
+            canonicalize_loops(&mut func);
+        }
         let flow = Flow::new(&func);
-        let (mut extent, packet) = (shared.extent, shared.packet);
+        let (mut extent, packet, keeps_state) = (shared.extent, shared.packet, shared.keeps_state);
+        let least = Gang { packet, packets: [sub_group_packets.unwrap_or(1), 1] };
+        let takes_turns = flow.insts(&func).any(|(_, _, op)| op == YIELD);
+        if takes_turns {
+            whole = Some(least);
+        }
         let mut prefix = active_prefix(&func, &flow)
             .filter(|_| shared.tiling == Tiling::Groups && whole.is_none());
         if let Some(Prefix { limit, extra }) = prefix
             && let (Some(limit), Some(extent)) = (func.as_const(limit), &mut extent[0])
         {
-            *extent =
-                (limit.min(*extent) + extra).max(1).next_multiple_of(packet[0].into()).min(*extent);
+            *extent = (limit.min(*extent) + extra)
+                .max(1)
+                .next_multiple_of(least.extent(0).into())
+                .min(*extent);
             prefix = None;
         }
         let per_row = shared.extent[0].map_or(0, |width| width.div_ceil(packet[0].into()) as u32);
         // Rows of packets can only be ganged if the distance between their frames is known.
         let height = extent[1].filter(|_| !keeps_state || shared.extent[0].is_some());
-        let grid =
-            Grid { extent: [extent[0], height], packets_per_row: keeps_state.then_some(per_row) };
+        let grid = shared.grid([extent[0], height], keeps_state.then_some(per_row));
         let assume = match shared.tiling {
             _ if shared.is_quick() => Assume::Nothing,
             Tiling::Groups => Assume::AcrossGroups,
@@ -81,13 +91,38 @@ impl Plan {
         };
         let slices = extent[2].filter(|_| shared.tiling == Tiling::Free);
         let team = slices.map(|slices| Team { threads: shared.request.threads, slices });
+        let target = shared.request.target;
         let limits =
-            Limits { target: shared.request.target, packet, grid, team, assume, forced, whole };
+            Limits { target, packet, grid, team, assume, forced, whole, sub_group_packets };
         let choice = choose_gang(&func, &flow, limits);
-        let general = whole.unwrap_or(Gang::single(packet));
+        let general = whole.unwrap_or(least);
         let share =
             extent[0].zip(shared.extent[0]).map_or(1.0, |(own, all)| own as f32 / all as f32);
-        Self { func, flow, choice, share, general, extent, prefix, grid }
+        let mut plan =
+            Self { func, flow, choice, share, general, extent, prefix, grid, resumable: None };
+        plan.resumable = takes_turns.then(|| Resumable::new(&plan.general_code(shared)));
+        plan
+    }
+
+    /// The scratch memory in which sub-groups wait for their turns.
+    pub fn turn_bytes(&self, shared: &Shared) -> usize {
+        let (Some(resumable), Some(sub_groups)) = (&self.resumable, shared.sub_groups) else {
+            return 0;
+        };
+        let most = |d| shared.facts.query_ranges.get(&Query::LocalSize(d)).map(|it| *it.end());
+        let items = (0..3).map(most).product::<Option<u64>>().unwrap_or(u64::MAX);
+        let count = items.min(MAX_GROUP_ITEMS as u64).div_ceil(sub_groups.size.into());
+        count as usize * resumable.state_bytes as usize
+    }
+
+    fn general_code(&self, shared: &Shared) -> Function {
+        let clips = [0, 1].map(|dimension| self.overhangs(self.general, dimension));
+        let clipped =
+            clips.contains(&true).then(|| self.clipped(clips)).map(|func| (Flow::new(&func), func));
+        let (flow, func) =
+            clipped.as_ref().map_or((&self.flow, &self.func), |(flow, func)| (flow, func));
+        Analysed::new(func, flow, self.general, self.grid, Assume::Nothing)
+            .widen(&mut shared.context(None))
     }
 
     pub fn cycles_per_item(&self) -> f32 {
@@ -140,9 +175,13 @@ impl Plan {
         let gang = self.choice.gang;
         let runner = Runner { plan: self, shared, tile, uniforms };
         if let Some(remarks) = &mut remarks {
-            let text =
-                format!("runs {} by {} work-items at a time", gang.extent(0), gang.extent(1));
+            let [width, height] = [0, 1].map(|dimension| gang.extent(dimension));
+            let turns = if self.resumable.is_some() { ", in turns" } else { "" };
+            let text = format!("runs {width} by {height} work-items at a time{turns}");
             remarks.push(Remark { pos: Pos::NONE, text });
+        }
+        if let Some(resumable) = &self.resumable {
+            return runner.run_in_turns(b, resumable);
         }
         if gang == Gang::SCALAR {
             return runner.for_each_gang(b, |b, position| runner.run(b, &self.func, position));
@@ -197,7 +236,7 @@ fn unroll_row_walks(shared: &Shared, func: &mut Function) {
     if flow.loops.inner_first().next().is_none() {
         return;
     }
-    let grid = Grid { extent: [None; 2], packets_per_row: None };
+    let grid = shared.grid([None; 2], None);
     let walks =
         row_walks(&Analysed::new(func, &flow, Gang::single(shared.packet), grid, Assume::Nothing));
     let (headers, factors): (Vec<_>, Vec<_>) = walks.into_iter().unzip();
@@ -280,17 +319,39 @@ impl Runner<'_> {
         });
     }
 
+    /// Goes round the sub-groups of a straightened group until each has reached the region's end.
+    fn run_in_turns(&self, b: &mut Builder, resumable: &Resumable) {
+        let state = |b: &mut Builder, position: [Value; 3]| {
+            let number =
+                b.binary_imm(Binary::DivU, position[0], self.plan.general.extent(0).into());
+            resumable.state(b, self.shared.scratch_words, number)
+        };
+        self.for_each_gang(b, |b, position| {
+            let state = state(b, position);
+            Resumable::reset(b, state);
+        });
+        let [round, done] = [(); 2].map(|()| b.func.add_block());
+        b.jump(round);
+        b.block = round;
+        let flag = self.shared.scratch_words - 1;
+        let none = b.int(Type::BOOL, 0);
+        Scratch::store(b, flag, none);
+        self.for_each_gang(b, |b, position| {
+            let (args, state) = (self.args(b, position), state(b, position));
+            let (stopped, earlier) =
+                (resumable.run(b, &args, state), Scratch::load(b, flag, Type::BOOL));
+            let any = b.binary(Binary::Or, stopped, earlier);
+            Scratch::store(b, flag, any);
+        });
+        let again = Scratch::load(b, flag, Type::BOOL);
+        b.branch(again, round, done);
+        b.block = done;
+    }
+
     /// Runs the gang at `position` with the general version.
     fn run_general(&self, b: &mut Builder, position: [Value; 3]) {
         let (plan, gang) = (self.plan, self.plan.choice.gang);
-        let general = plan.general;
-        let clips = [0, 1].map(|dimension| plan.overhangs(general, dimension));
-        let clipped =
-            clips.contains(&true).then(|| plan.clipped(clips)).map(|func| (Flow::new(&func), func));
-        let (flow, func) =
-            clipped.as_ref().map_or((&plan.flow, &plan.func), |(flow, func)| (flow, func));
-        let code = Analysed::new(func, flow, general, plan.grid, Assume::Nothing)
-            .widen(&mut self.shared.context(None));
+        let (general, code) = (plan.general, plan.general_code(self.shared));
         let spans = [0, 1].map(|d| {
             let end = (gang.packets[d] > general.packets[d]).then(|| {
                 let (end, extent) = (
@@ -308,6 +369,10 @@ impl Runner<'_> {
 }
 
 impl Shared<'_> {
+    fn grid(&self, extent: [Option<u64>; 2], packets_per_row: Option<u32>) -> Grid {
+        Grid { extent, packets_per_row, sub_group_size: self.sub_groups.map_or(1, |it| it.size) }
+    }
+
     fn context<'a>(&'a self, remarks: Option<&'a mut Vec<Remark>>) -> Context<'a> {
         Context {
             facts: self.facts,

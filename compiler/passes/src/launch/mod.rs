@@ -8,13 +8,15 @@ mod items;
 mod prefix;
 mod scratch;
 mod streaming;
+mod sub_groups;
 mod tiles;
+mod turns;
 
 use gantry_ir::{Builder, Function, Op, Query, Space, Target, Type, Value};
 
 use arrange::{Arrangement, Shared, arrange};
 pub use header::{
-    ARENA_PADDING_BYTES, LaunchHeader, MAX_GROUP_PRIVATE_BYTES, MAX_PRIVATE_BYTES,
+    ARENA_PADDING_BYTES, LaunchHeader, MAX_GROUP_ITEMS, MAX_GROUP_PRIVATE_BYTES, MAX_PRIVATE_BYTES,
     TABLE_PADDING_BYTES,
 };
 pub(crate) use scratch::{Scratch, from_word, to_word, word_type};
@@ -85,14 +87,25 @@ impl Layout {
     }
 }
 
+/// Whether a kernel's entry, with every call inlined, uses its sub-groups.
+pub fn sees_sub_groups(func: &Function) -> bool {
+    func.insts
+        .values()
+        .any(|inst| inst.op.is_sub_group() || inst.op == Op::Query(Query::SubGroupSize))
+}
+
 /// `func` is a kernel's entry with every call inlined.
 pub fn lower_kernel(
     mut func: Function,
     facts: &Facts,
     request: Request,
 ) -> Result<Lowered, LimitError> {
+    let has_sub_groups = sees_sub_groups(&func);
     privatize_group(&mut func, facts);
     scalar::optimize_item(&mut func, facts, request.effort);
+    if has_sub_groups {
+        turns::mark_polls(&mut func);
+    }
     (request.observe)("item", &func);
     let arrangement = arrange(&func, facts, request)?;
     let (cycles_per_item, rival) = (arrangement.cycles_per_item(), arrangement.rival());
@@ -106,21 +119,32 @@ pub fn lower_kernel(
     (request.observe)("packet", &func);
     let local_bytes = bind::bind(&mut func, facts, request.addresses);
     let locals = facts.module.globals.values().filter(|global| global.space == Space::Local);
+    let stretch = shared.sub_groups.map_or(1, |sub_groups| sub_groups.stretch);
+    let turn_bytes = plans.iter().map(|plan| plan.turn_bytes(&shared)).max().unwrap_or(0);
     let layout = Layout {
         axes: shared.axes.map(usize::from),
         tiling: shared.tiling,
         gang: [0, 1].map(|dimension| plans[0].choice.gang.extent(dimension)),
-        scratch_bytes: Scratch::bytes(schedule.scratch_words),
+        scratch_bytes: Scratch::bytes(schedule.scratch_words) + turn_bytes,
         local_bytes,
         align: locals.map(|global| global.align).fold(frame.align, u32::max),
         cycles_per_item,
         rival,
         packet: shared.packet,
-        keeps_state: plans.len() > 1,
-        frame_bytes: frame.bytes,
-        saved_bytes: schedule.saved_bytes,
+        keeps_state: shared.keeps_state,
+        frame_bytes: frame.bytes * stretch,
+        saved_bytes: schedule.saved_bytes * stretch,
     };
     Ok(Lowered { func, layout, remarks: remarks.unwrap_or_default() })
+}
+
+/// The type of positions in the launch.
+fn id_type(facts: &Facts) -> Type {
+    let is_small = |dimension| {
+        let ids = facts.query_ranges.get(&Query::GlobalId(dimension));
+        ids.is_some_and(|ids| *ids.end() <= i32::MAX as u64)
+    };
+    if (0..3).all(is_small) { Type::I32 } else { Type::I64 }
 }
 
 /// A fact of the launch, in type `ty`.

@@ -124,14 +124,19 @@ fn tile_at(b: &mut Builder, shared: &Shared, index: [Value; 3], sizes: [Value; 3
     let zero = b.int(shared.id, 0);
     let global = shared.axes.map(|d| query(b, Query::GlobalSize(d), shared.id));
     let start = [0, 1, 2].map(|d| b.binary(Binary::Mul, index[d], sizes[d]));
-    let length =
-        [0, 1, 2].map(|d| match shared.extent[d].filter(|_| shared.tiling == Tiling::Groups) {
+    let known = |d: usize| shared.facts.known(Query::LocalSize(shared.axes[d]));
+    let mut length =
+        [0, 1, 2].map(|d| match known(d).filter(|_| shared.tiling == Tiling::Groups) {
             Some(known) => b.func.constant(shared.id, known),
             None => {
                 let left = b.binary(Binary::Sub, global[d], start[d]);
                 b.binary(Binary::MinU, left, sizes[d])
             }
         });
+    if let Some(sub_groups) = shared.straightened() {
+        let one = b.int(shared.id, 1);
+        length = [sub_groups.emit_positions(b, length), one, one];
+    }
     match shared.tiling {
         Tiling::Groups => Tile { start: [zero; 3], end: length, group: index, extent: length },
         Tiling::Free => {

@@ -65,6 +65,11 @@ impl Duplicator {
         }
     }
 
+    /// Takes `copy` to be another definition of `original`.
+    pub fn expose(&mut self, original: Value, copy: Value) {
+        self.exposed.push((original, copy));
+    }
+
     /// Makes each use of an exposed value see whichever of it and its copies ran last.
     pub fn repair(self, func: &mut Function) {
         if self.exposed.is_empty() {

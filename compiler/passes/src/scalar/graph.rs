@@ -21,6 +21,11 @@ impl Graph {
         Self { cfg, dominators, loops }
     }
 
+    /// Whether it matters which work-items are in the same trip of the loop.
+    pub fn has_sub_group_op(&self, func: &Function, id: Loop) -> bool {
+        self.insts(func, id).any(|inst| inst.op.is_sub_group())
+    }
+
     pub fn has_loops(&self) -> bool {
         self.loops.inner_first().next().is_some()
     }

@@ -4,12 +4,16 @@
 //! No pass changes a result, but for the payload of a NaN: every variant of a kernel must give the
 //! same bits. Each pass takes near-linear time, and repeats a bounded number of times.
 //!
+//! The same work-items must run each `Op::SubGroup` together before and after a pass. So a pass may
+//! unroll its loop completely, but not rotate, peel, split or version it on a varying condition.
+//!
 //! This file holds the order of the passes. Tests: `ult/filetests/passes/scalar/`.
 
 mod accumulate;
 mod alias;
 mod blocks;
 mod combine;
+mod convergence;
 mod dead_code;
 mod duplicate;
 mod fold;
@@ -39,7 +43,9 @@ use gantry_ir::cfg::Cfg;
 use gantry_ir::dominators::Dominators;
 
 pub(crate) use alias::{Aliasing, Object};
+pub(crate) use convergence::{drop_idle_pins, has_sub_group_ops};
 pub(crate) use dead_code::remove_dead_code;
+pub(crate) use duplicate::Duplicator;
 pub use inline::{FlattenCache, LimitError, MAX_FLAT_INSTS, compacted, flatten, splice};
 pub use loop_form::canonicalize_loops;
 pub use reducible::make_reducible;
@@ -112,6 +118,7 @@ pub fn optimize_packets(func: &mut Function, facts: &Facts, effort: Effort) {
 
 /// Does the work that pays for any use of a function: before it is inlined or specialised.
 pub fn clean_up(func: &mut Function, facts: &Facts) {
+    convergence::pin_to_loops(func);
     Optimizer::new(func, facts, Stage::Item).expose_values(Effort::Quick);
     *func = compacted(func);
 }

@@ -42,4 +42,5 @@ fn can_rotate(func: &Function, graph: &Graph, id: Loop) -> bool {
         && header.term.successors().any(|next| !graph.loops.contains(id, next))
         && header.insts.len() <= MAX_HEADER_INSTS
         && header.insts.iter().all(|&inst| func[inst].op != Op::Barrier)
+        && !graph.has_sub_group_op(func, id)
 }

@@ -38,7 +38,8 @@ pub fn unroll_partly(func: &mut Function, headers: &[Block], factor: u8) -> bool
     let homes = Homes::new(func, &graph.cfg);
     let plan = |&header: &Block| {
         let id = graph.loops.headed_by(header).filter(|_| func[header].unroll != Unroll::By(1))?;
-        let exits = graph.is_innermost(id).then(|| graph.exits(func, id))?.into_iter();
+        let is_free = graph.is_innermost(id) && !graph.has_sub_group_op(func, id);
+        let exits = is_free.then(|| graph.exits(func, id))?.into_iter();
         let mut every_trip =
             exits.filter(|exit| graph.dominators.dominates(exit.0, graph.latch(id)));
         Some((id, every_trip.find_map(|exit| find_test(func, &graph, &homes, id, exit))?))

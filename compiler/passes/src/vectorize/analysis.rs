@@ -15,6 +15,7 @@ use smallvec::SmallVec;
 
 use super::flow::Flow;
 use super::shape::{LowBits, OffsetTable, Shape};
+use super::sub_group;
 use super::transfer::Operation;
 
 /// Which values a gang may be assumed to keep clear of limits with.
@@ -28,6 +29,7 @@ pub enum Assume {
 
 pub struct Shapes {
     pub table: OffsetTable,
+    pub sub_group_size: u32,
     /// The values whose shapes hold only for gangs that pass [`super::guard`], in order.
     pub assumed: Vec<Value>,
     shapes: SecondaryMap<Value, Shape>,
@@ -44,9 +46,11 @@ impl Shapes {
         table: OffsetTable,
         seeds: &[Shape],
         assume: Assume,
+        sub_group_size: u32,
     ) -> Self {
         let mut this = Self {
             table,
+            sub_group_size,
             assumed: Vec::new(),
             shapes: SecondaryMap::with_default(Shape::UNIFORM),
             branches: EntitySet::new(),
@@ -138,6 +142,9 @@ impl Shapes {
         let inst = &func[value];
         let args: SmallVec<[Shape; 4]> =
             inst.args.iter().map(|&arg| self.at(func, flow, arg, block)).collect();
+        if let Op::SubGroup(op) = inst.op {
+            return sub_group::shape(op, &args, self.table.lanes(), self.sub_group_size);
+        }
         let operand = inst.args.first().map_or(Type::VOID, |&arg| func.ty(arg));
         let operation = Operation { op: inst.op, ty: inst.ty, operand, args: &args };
         let shape = operation.shape(&mut self.table);

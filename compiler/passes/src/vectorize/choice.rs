@@ -41,6 +41,15 @@ pub struct Limits {
     pub forced: Option<u8>,
     /// The only gang that will do.
     pub whole: Option<Gang>,
+    /// The packets that a sub-group takes, if the function has its operations.
+    pub sub_group_packets: Option<u32>,
+}
+
+impl Limits {
+    /// The smallest gang of packets. Any other is a number of these side by side.
+    pub fn least(&self) -> Gang {
+        Gang { packet: self.packet, packets: [self.sub_group_packets.unwrap_or(1), 1] }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -72,8 +81,8 @@ pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
             model.irregular_share(),
         )
     };
-    let general =
-        LazyCell::new(|| measure(Gang::single(limits.packet), Assume::Nothing).0.cycles_per_item);
+    let (least, is_convergent) = (limits.least(), limits.sub_group_packets.is_some());
+    let general = LazyCell::new(|| measure(least, Assume::Nothing).0.cycles_per_item);
     let estimate = |gang, assume| {
         let (mut choice, irregular) = measure(gang, assume);
         if irregular > 0.0 {
@@ -90,6 +99,7 @@ pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
     };
     let size = flow.insts(func).count();
     let allowed = |gang: &Gang| match limits.forced {
+        _ if !gang.packets[0].is_multiple_of(least.packets[0]) => false,
         Some(packets) => gang.packet_count() <= packets.into(),
         None => gang.packet_count() == 1 || gang.packet_count() * size <= MAX_GANG_INSTS,
     };
@@ -102,8 +112,8 @@ pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
     if let Some(gang) = limits.whole {
         candidates = vec![gang];
     } else if needs_scalar(func, flow) || candidates.is_empty() {
-        candidates = vec![Gang::SCALAR];
-    } else if limits.forced.is_none() {
+        candidates = vec![if is_convergent { least } else { Gang::SCALAR }];
+    } else if limits.forced.is_none() && !is_convergent {
         candidates.push(Gang::SCALAR);
     }
     let better = |best: Choice, next: Choice| {
@@ -120,9 +130,8 @@ pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
     let packets =
         |rival: Choice| if is_scalar(&rival) { 0 } else { rival.gang.packet_count() as u8 };
     // Fewer lanes skip more of what only a few of them want.
-    let narrower =
-        (best.gang.packet_count() > 1 && limits.whole.is_none() && limits.forced.is_none())
-            .then_some(1);
+    let is_free = limits.whole.is_none() && limits.forced.is_none();
+    let narrower = (best.gang.packet_count() > least.packet_count() && is_free).then_some(1);
     let rival = rival.filter(is_close).map(packets).or(narrower);
     Choice { rival: rival.filter(|_| branches_on_data(func, flow)), ..best }
 }

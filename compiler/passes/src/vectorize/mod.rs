@@ -13,10 +13,11 @@ mod linearize;
 mod model;
 mod rows;
 mod shape;
+mod sub_group;
 mod transfer;
 mod widen;
 
-use gantry_ir::{Builder, Function, Pos, Type, Value};
+use gantry_ir::{Builder, DEFAULT_SUB_GROUP_SIZE, Function, Pos, Type, Value};
 
 pub(crate) use analysis::{Assume, Shapes};
 pub(crate) use choice::{Choice, Limits, Team, choose_gang, needs_scalar};
@@ -44,6 +45,8 @@ pub(crate) struct Grid {
     /// How many packet numbers a row of the box takes, if each packet of the box has its own.
     /// Otherwise each gang numbers its packets from 0.
     pub packets_per_row: Option<u32>,
+    /// Each run of this many lanes is a sub-group, where the code asks.
+    pub sub_group_size: u32,
 }
 
 /// Item code, analysed for one gang.
@@ -75,7 +78,8 @@ impl<'a> Analysed<'a> {
         seeds[params::PACKET] = Shape::Indexed { offsets, base: LowBits::NONE };
         let offsets = table.intern(Type::I32, |_, lane| (lane % gang.packet_lanes()) as u64);
         seeds[params::LANE] = Shape::Indexed { offsets, base: LowBits::constant(Type::I32, 0) };
-        Self { func, flow, gang, shapes: Shapes::new(func, flow, table, &seeds, assume) }
+        let shapes = Shapes::new(func, flow, table, &seeds, assume, grid.sub_group_size);
+        Self { func, flow, gang, shapes }
     }
 
     /// Whether [`Self::widen`] is right for every gang, with no need of [`Self::emit_guard`].
@@ -96,5 +100,5 @@ impl<'a> Analysed<'a> {
 /// Which values are the same for all work-items of a group.
 pub(crate) fn group_shapes(func: &Function, flow: &Flow) -> Shapes {
     let seeds = [Shape::VARYING; params::LANE + 1];
-    Shapes::new(func, flow, OffsetTable::new(1), &seeds, Assume::Nothing)
+    Shapes::new(func, flow, OffsetTable::new(1), &seeds, Assume::Nothing, DEFAULT_SUB_GROUP_SIZE)
 }

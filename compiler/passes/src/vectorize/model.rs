@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::choice::{Limits, Team};
 use super::widen::Pattern;
-use super::{Analysed, Assume, Flow, Gang};
+use super::{Analysed, Assume, Flow, Gang, sub_group};
 
 /// How often a loop is taken to repeat.
 const LOOP_TRIPS: f32 = 16.0;
@@ -291,6 +291,7 @@ impl Model<'_> {
             Op::Atomic(..) | Op::Printf if is_packet => (2.0 + lanes * 2.5, 20.0),
             Op::Atomic(..) | Op::Printf => (3.0, 0.0),
             Op::PtrNear | Op::Barrier => (0.1, 0.0),
+            Op::SubGroup(op) => sub_group::cost(self.code, block, value, op),
             _ if is_packet => {
                 let (cycles, latency) = arithmetic(inst);
                 (cycles * registers, latency.max(2.0))

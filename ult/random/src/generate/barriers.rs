@@ -12,7 +12,7 @@ const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE);";
 type Cooperation = fn(&mut Generator, &Array);
 
 impl Generator {
-    fn most_members(&self) -> i128 {
+    pub(super) fn most_members(&self) -> i128 {
         self.range.local.map_or(1, |local| local.iter().product::<usize>() as i128)
     }
 

@@ -227,6 +227,7 @@ impl Generator {
             emit!(self, "{name}_{label}: {{");
             self.scoped(|g| {
                 g.scope.trips *= most as usize;
+                g.scope.allows_sub_groups = false;
                 g.block(&g.scope.items.clone(), false);
             });
             self.line("}");

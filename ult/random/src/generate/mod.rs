@@ -15,6 +15,7 @@ mod index;
 mod memory;
 mod range;
 mod statement;
+mod sub_groups;
 mod types;
 
 use std::collections::HashMap;
@@ -70,6 +71,7 @@ struct Scope {
     convergent: bool,
     /// Whether a barrier may stand here. Then this is convergent, and so is every exit.
     allows_barriers: bool,
+    allows_sub_groups: bool,
     in_helper: bool,
     /// The most times that a work-item gets here.
     trips: usize,
@@ -133,6 +135,7 @@ pub fn generate(seed: u64) -> String {
         exits: Vec::new(),
         convergent: true,
         allows_barriers: with_groups && rng.bool(),
+        allows_sub_groups: range.local.is_some() && rng.u32(..3) == 0,
         in_helper: false,
         trips: 1,
         depth: 0,
@@ -163,8 +166,14 @@ impl Generator {
         self.declare_ids(uses_groups);
         self.declare_scalars();
         self.declare_buffers();
+        if self.scope.allows_sub_groups && self.one_in(4) {
+            self.declare_polled_flag();
+        }
         self.prologue = Some((self.scope.clone(), self.body.clone()));
         self.line("uint hash = 0;");
+        if self.scope.allows_sub_groups && self.one_in(3) {
+            self.declare_sub_group_memory();
+        }
         if self.scope.allows_barriers {
             self.declare_tiles();
         }
@@ -209,6 +218,13 @@ impl Generator {
         if let Some([x, y, z]) = self.range.local.filter(|_| !self.modern && self.rng.u32(..8) == 0)
         {
             _ = writeln!(text, "__attribute__((reqd_work_group_size({x}, {y}, {z})))");
+        }
+        if self.scope.allows_sub_groups && self.rng.bool() {
+            _ = writeln!(
+                text,
+                "__attribute__((intel_reqd_sub_group_size({})))",
+                self.any(&[8, 32])
+            );
         }
         text += &indented(&format!("kernel void random(PARAMETERS) {{\n{}}}\n", self.body));
         _ = write!(text, "// run: {} seed={seed}", self.range);

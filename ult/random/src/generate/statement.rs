@@ -38,6 +38,7 @@ impl Generator {
         ];
         match () {
             _ if self.scope.allows_barriers && self.one_in(4) => self.cooperate(),
+            _ if self.scope.allows_sub_groups && self.one_in(3) => self.sub_group_statement(),
             _ if self.scope.depth < MAX_DEPTH && self.one_in(3) => {
                 self.choose("compound", compound)(self)
             }

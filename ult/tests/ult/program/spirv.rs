@@ -197,7 +197,7 @@ fn GivenBigEndianModuleWhenBuildingThenItRunsAlike() {
 
 #[test]
 fn GivenAbsentCapabilityWhenBuildingThenTheLogNamesIt() {
-    for capability in [Capability::Float16, Capability::Pipes, Capability::SubgroupDispatch] {
+    for capability in [Capability::Float16, Capability::Pipes, Capability::NamedBarrier] {
         assert_refused(&format!("lacks the capability {capability:?}"), |m| {
             m.declare(Op::Capability, &[capability as u32]);
             m.integer(0)

@@ -31,13 +31,7 @@ impl Widener<'_, '_> {
             return self.emit_per_lane(value);
         };
         self.remark(|| "atomic combined across lanes".into());
-        let ones = inst.ty.ones();
-        let neutral = match combine {
-            Binary::And | Binary::MinU => ones,
-            Binary::MinS => ones >> 1,
-            Binary::MaxS => ones ^ ones >> 1,
-            _ => 0,
-        };
+        let neutral = combine.identity(inst.ty).expect("atomic arithmetic has an identity");
         let neutral = self.b.func.constant(self.packet_type(inst.ty), neutral);
         let operands = self.packets(inst.args[1]);
         let operands = self

@@ -11,6 +11,7 @@ mod lanes;
 mod memory;
 mod pieces;
 mod route;
+mod sub_group;
 
 use cranelift_entity::SecondaryMap;
 use gantry_ir::ssa::{Variable, Variables};
@@ -238,6 +239,7 @@ impl Widener<'_, '_> {
                 },
                 Op::Atomic(..) => self.emit_atomic(value),
                 Op::Printf => self.emit_per_lane(value),
+                Op::SubGroup(op) => self.emit_sub_group(value, op),
                 Op::Fence => _ = self.b.push(Op::Fence, Type::VOID, &[]),
                 // A barrier is left only where the gang is the whole group, in lock step.
                 Op::Barrier => self.remark(|| "saves 0 values per work-item".into()),

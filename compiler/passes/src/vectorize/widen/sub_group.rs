@@ -1,0 +1,172 @@
+//! Emits the operations of sub-groups, each of which is a run of the gang's lanes.
+//!
+//! Packets may hold several sub-groups, or a part of one. Moves are written for the whole gang, and
+//! the optimiser drops those that leave a packet as it is. Where the shape analysis found a result
+//! uniform, it is taken from lane 0, and the work for the other packets is dead.
+
+use gantry_ir::{Binary, Compare, Op, SubGroupOp, Type, Value};
+use smallvec::smallvec;
+
+use super::access::Wants;
+use super::route::route;
+use super::{Packets, Widener};
+
+impl Widener<'_, '_> {
+    pub(super) fn emit_sub_group(&mut self, value: Value, op: SubGroupOp) {
+        let (ty, args) = (self.func.ty(value), &self.func[value].args);
+        let is_uniform = self.shapes.of(self.func, value).is_uniform();
+        let packets = match op {
+            // The lanes run in lock step.
+            SubGroupOp::Barrier | SubGroupOp::Never => return,
+            SubGroupOp::Yield => {
+                self.b.push(Op::SubGroup(op), ty, &[]);
+                return;
+            }
+            SubGroupOp::Ballot => self.ballot(args[0]),
+            SubGroupOp::Shuffle => self.shuffle_by(args[0], args[1]),
+            SubGroupOp::Reduce(op) => self.reduce(op, args[0], args[1], is_uniform),
+            SubGroupOp::Scan(op) => self.scan_sub_groups(op, args[0]),
+            SubGroupOp::ExclusiveScan(op) => {
+                let inclusive = self.scan_sub_groups(op, args[0]);
+                self.shift_up(op, &inclusive, 1)
+            }
+        };
+        self.remark(|| format!("{op} {}", if is_uniform { "uniform" } else { "in lanes" }));
+        let parts = if is_uniform {
+            smallvec![self.b.push(Op::Extract(0), ty, &[packets[0]])]
+        } else {
+            packets
+        };
+        self.define(value, parts);
+    }
+
+    fn sub_group_size(&self) -> usize {
+        self.shapes.sub_group_size as usize
+    }
+
+    /// The lanes of `value` that are on, and `absent` in the others.
+    fn active_or(&mut self, value: Value, absent: u64) -> Packets {
+        let packets = self.packets(value);
+        let absent = self.b.func.constant(self.b.ty(packets[0]), absent);
+        self.each_packet(|this, at| this.b.select(this.mask.packets[at], packets[at], absent))
+    }
+
+    /// Gives each lane of the gang the lane that `source` names, counting through `packets`.
+    fn rearrange(&mut self, packets: &[Value], source: impl Fn(usize) -> usize) -> Packets {
+        let width = self.lanes();
+        let wants = |packet: usize| -> Wants {
+            let sources = (packet * width..).take(width).map(&source);
+            sources.map(|from| Some((from / width, from % width))).collect()
+        };
+        let outputs: Vec<Wants> = (0..self.gang.packet_count()).map(wants).collect();
+        route(&mut self.b, packets, &outputs).into()
+    }
+
+    /// For each lane of a packet, the lane of that packet at which its sub-group starts.
+    fn sub_group_starts(&mut self) -> Value {
+        let size = self.sub_group_size();
+        let starts: Vec<u64> = (0..self.lanes()).map(|lane| (lane - lane % size) as u64).collect();
+        self.b.func.constant_lanes(self.packet_type(Type::I32), &starts)
+    }
+
+    fn packets_per_sub_group(&self) -> usize {
+        self.sub_group_size().div_ceil(self.lanes())
+    }
+
+    fn ballot(&mut self, condition: Value) -> Packets {
+        let (holds, starts) = (self.active_or(condition, 0), self.sub_group_starts());
+        let mut ballots = Packets::new();
+        for packets in holds.chunks(self.packets_per_sub_group()) {
+            let word = self.mask_word(packets);
+            let word = self.b.resize(Type::I32, false, word);
+            let mut ballot = self.splat(word);
+            if self.sub_group_size() < self.lanes() {
+                let own = self.b.binary(Binary::ShrU, ballot, starts);
+                ballot = self.b.binary_imm(Binary::And, own, (1 << self.sub_group_size()) - 1);
+            }
+            ballots.extend(packets.iter().map(|_| ballot));
+        }
+        ballots
+    }
+
+    fn shuffle_by(&mut self, value: Value, index: Value) -> Packets {
+        let (sources, size, shape) =
+            (self.active_or(value, 0), self.sub_group_size(), self.shape(index));
+        if let Some(offsets) = shape.offsets().filter(|_| shape.base().count >= size.ilog2()) {
+            self.remark(|| "shuffle constant".into());
+            let table = &self.shapes.table;
+            let within = |lane| table.lane(offsets, shape.base().value, lane) as usize % size;
+            return self.rearrange(&sources, |lane| lane - lane % size + within(lane));
+        }
+        self.remark(|| {
+            format!("shuffle {}", if shape.is_uniform() { "broadcast" } else { "by index" })
+        });
+        let (indices, starts) = (self.packets(index), self.sub_group_starts());
+        let count = self.packets_per_sub_group();
+        self.each_packet(|this, at| {
+            let mut index = indices[at];
+            if size < this.lanes() {
+                let within = this.b.binary_imm(Binary::And, index, size as i64 - 1);
+                index = this.b.binary(Binary::Or, within, starts);
+            }
+            this.pick_among(&sources[at - at % count..][..count], index)
+        })
+    }
+
+    /// Permutes a power of two of packets, as if they were one.
+    fn pick_among(&mut self, sources: &[Value], index: Value) -> Value {
+        if let &[only] = sources {
+            return self.b.push(Op::Permute, self.b.ty(only), &[only, index]);
+        }
+        let (low, high) = sources.split_at(sources.len() / 2);
+        let bit = self.b.binary_imm(Binary::And, index, (low.len() * self.lanes()) as i64);
+        let is_low = self.b.compare_imm(Compare::Eq, bit, 0);
+        let [low, high] = [low, high].map(|half| self.pick_among(half, index));
+        self.b.select(is_low, low, high)
+    }
+
+    fn operands(&mut self, op: Binary, value: Value) -> Packets {
+        self.active_or(value, identity(op, self.func.ty(value)))
+    }
+
+    fn reduce(&mut self, op: Binary, value: Value, cluster: Value, is_uniform: bool) -> Packets {
+        let (mut values, clusters) = (self.operands(op, value), self.packets(cluster));
+        for step in (0..self.sub_group_size().ilog2()).rev().map(|power| 1 << power) {
+            let [left, right] = if op.is_commutative() || is_uniform {
+                [values.clone(), self.rearrange(&values, |lane| lane ^ step)]
+            } else {
+                [0, step].map(|side| self.rearrange(&values, |lane| lane & !step | side))
+            };
+            values = self.each_packet(|this, at| {
+                let is_past = this.b.compare_imm(Compare::LeU, clusters[at], step as i64);
+                let combined = this.b.binary(op, left[at], right[at]);
+                this.b.select(is_past, values[at], combined)
+            });
+        }
+        values
+    }
+
+    fn scan_sub_groups(&mut self, op: Binary, value: Value) -> Packets {
+        let mut values = self.operands(op, value);
+        for step in (0..self.sub_group_size().ilog2()).map(|power| 1 << power) {
+            let earlier = self.shift_up(op, &values, step);
+            values = self.each_packet(|this, at| this.b.binary(op, earlier[at], values[at]));
+        }
+        values
+    }
+
+    /// Moves each sub-group's values `step` lanes up, and fills in the identity.
+    fn shift_up(&mut self, op: Binary, values: &[Value], step: usize) -> Packets {
+        let (ty, size, width) = (self.b.ty(values[0]), self.sub_group_size(), self.lanes());
+        let filler = self.b.func.constant(ty, identity(op, ty));
+        // The filler's lanes are those that a packet before this one would give.
+        let filled = |lane: usize| values.len() * width + (lane + size * width - step) % width;
+        self.rearrange(&[values, &[filler]].concat(), |lane| {
+            if lane % size < step { filled(lane) } else { lane - step }
+        })
+    }
+}
+
+fn identity(op: Binary, ty: Type) -> u64 {
+    op.identity(ty).expect("the verifier admits only operations with an identity")
+}
