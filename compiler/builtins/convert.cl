@@ -39,7 +39,7 @@ int __rounding_step(int rounding, bool negative, bool over, bool under) {
     return away_from_zero ? (int)under : -(int)over;
 }
 
-__for(D, FLOAT_TYPES) __for(MODE, , _rte) __for(S, ALL_TYPES) __elementwise
+__for(D, FLOAT_TYPES) __for(MODE, , _rte) __for(S, INTEGER_TYPES, FLOAT_TYPES) __elementwise
 D convert_##D##__N##MODE(S x) { return x; }
 
 __for((D, U), FLOAT_PAIRS) __for((MODE, ROUNDING), DIRECTED_ROUNDINGS) __for(S, INTEGER_TYPES)
@@ -83,3 +83,16 @@ ushort __to_half##MODE(double x) {
     float truncated = convert_float_rtz(x);
     return __to_half##MODE(as_float(as_uint(truncated) | (truncated != x)));
 }
+
+__for(MODE, , _rte, _rtz, _rtp, _rtn) __for(S, FLOAT_TYPES) __elementwise
+half convert_half##__N##MODE(S x) { return as_half(__to_half##MODE(x)); }
+
+// An integer that float has to round is far beyond the range of half.
+__for(MODE, , _rte, _rtz, _rtp, _rtn) __for(S, INTEGER_TYPES) __elementwise
+half convert_half##__N##MODE(S x) { return convert_half##MODE((float)x); }
+
+__for(D, ANY_FLOAT_TYPES) __for(MODE, , _rte, _rtz, _rtp, _rtn) __elementwise
+D convert_##D##__N##MODE(half x) { return x; }
+
+__for(D, INTEGER_TYPES) __for(SAT, , _sat) __for(MODE, , _rte, _rtz, _rtp, _rtn) __elementwise
+D convert_##D##__N##SAT##MODE(half x) { return convert_##D##SAT##MODE((float)x); }

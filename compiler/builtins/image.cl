@@ -113,6 +113,19 @@ void write_imagef(ACCESS IMAGE image, int##N at, float depth) {
     __store_channels(DESCRIPTOR(image), __in_space(at), channels);
 }
 
+__for((IMAGE, N, AXES), SAMPLED_IMAGES) __for(C, int, float)
+half4 read_imageh(read_only IMAGE image, sampler_t sampler, C##N at) {
+    return convert_half4(read_imagef(image, sampler, at));
+}
+
+__for((IMAGE, N, AXES), COLOR_IMAGES) __for(ACCESS, read_only, read_write)
+half4 read_imageh(ACCESS IMAGE image, int##N at) { return convert_half4(read_imagef(image, at)); }
+
+__for((IMAGE, N, AXES), COLOR_IMAGES) __for(ACCESS, write_only, read_write)
+void write_imageh(ACCESS IMAGE image, int##N at, half4 color) {
+    write_imagef(image, at, convert_float4(color));
+}
+
 __for(IMAGE, ALL_IMAGES)
 __for((QUERY, FIELD), (width, width), (channel_order, channel_order), (channel_data_type, channel_type))
 int get_image_##QUERY(IMAGE image) { return DESCRIPTOR(image)->FIELD; }

@@ -87,3 +87,50 @@ __for((T, U, WIDE), (char, uchar, short), (uchar, uchar, ushort), (short, ushort
       (ushort, ushort, uint), (int, uint, long), (uint, uint, ulong))
 __elementwise
 WIDE upsample(T high, U low) { return (WIDE)high << BITS_OF(T) | low; }
+
+// Extended bit operations. A shift by the whole width would shift by nothing, so an empty field is
+// a case of its own.
+
+__for((T, U), INTEGER_PAIRS) __elementwise
+T bitfield_insert(T base, T insert, uint offset, uint count) {
+    U field = count == 0 ? (U)0 : (U)(MAX_OF(U) >> (BITS_OF(T) - count) << offset);
+    return bitselect((U)base, (U)((U)insert << offset), field);
+}
+
+__for((I, U), SIGNED_PAIRS) __for(T, I, U) __for((SIGN, R), (signed, I), (unsigned, U)) __elementwise
+R bitfield_extract_##SIGN(T base, uint offset, uint count) {
+    R at_top = (U)base << (BITS_OF(T) - offset - count);
+    return count == 0 ? (R)0 : (R)(at_top >> (BITS_OF(T) - count));
+}
+
+// Swaps each field that `mask` covers with the one above it.
+uint __swap_fields(uint x, uint mask, int width) { return bitselect(x << width, x >> width, mask); }
+
+__for(T, char, uchar, short, ushort, int, uint) __elementwise
+T bit_reverse(T x) {
+    uint bits = __swap_fields(x, 0x55555555, 1);
+    bits = __swap_fields(__swap_fields(bits, 0x33333333, 2), 0x0f0f0f0f, 4);
+    if (sizeof(T) > 1) bits = __swap_fields(bits, 0x00ff00ff, 8);
+    return sizeof(T) > 2 ? rotate(bits, 16u) : bits;
+}
+
+__for(T, long, ulong) __elementwise
+T bit_reverse(T x) { return upsample(bit_reverse((uint)x), bit_reverse((uint)(x >> 32))); }
+
+// Dot products of four bytes.
+
+__for((SIGNS, R), (uu, uint), (ss, int), (us, int))
+R dot_4x8packed_##SIGNS##_##R(uint a, uint b) { return __ir_dot##SIGNS(a, b); }
+
+int dot_4x8packed_su_int(uint a, uint b) { return __ir_dotus(b, a); }
+
+__for((SIGNS, A, B, R), DOT_PRODUCTS)
+R dot_acc_sat_4x8packed_##SIGNS##_##R(uint a, uint b, R sum) {
+    return add_sat(sum, dot_4x8packed_##SIGNS##_##R(a, b));
+}
+
+__for((SIGNS, A, B, R), DOT_PRODUCTS)
+R dot(A a, B b) { return dot_4x8packed_##SIGNS##_##R(as_uint(a), as_uint(b)); }
+
+__for((SIGNS, A, B, R), DOT_PRODUCTS)
+R dot_acc_sat(A a, B b, R sum) { return add_sat(sum, dot(a, b)); }

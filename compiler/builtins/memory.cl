@@ -65,6 +65,32 @@ void __group_copy(TO T##N *to, size_t to_stride, const FROM T##N *from, size_t f
     }
 }
 
+__for((TO, FROM), (local, global), (global, local))
+event_t async_work_group_copy_2D2D(TO void *to, size_t to_offset, const FROM void *from,
+                                   size_t from_offset, size_t element_bytes, size_t columns,
+                                   size_t rows, size_t from_row, size_t to_row, event_t event) {
+    return async_work_group_copy_3D3D(to, to_offset, from, from_offset, element_bytes, columns,
+                                      rows, 1, from_row, 0, to_row, 0, event);
+}
+
+__for((TO, FROM), (local, global), (global, local))
+event_t async_work_group_copy_3D3D(TO void *to, size_t to_offset, const FROM void *from,
+                                   size_t from_offset, size_t element_bytes, size_t columns,
+                                   size_t rows, size_t planes, size_t from_row, size_t from_plane,
+                                   size_t to_row, size_t to_plane, event_t event) {
+    bool in_words = ((size_t)to | (size_t)from | element_bytes) % 4 == 0;
+    size_t row_bytes = columns * element_bytes;
+    for (size_t z = 0; z < planes; z++)
+        for (size_t y = 0; y < rows; y++) {
+            TO void *target = to + (to_offset + z * to_plane + y * to_row) * element_bytes;
+            const FROM void *source =
+                from + (from_offset + z * from_plane + y * from_row) * element_bytes;
+            if (in_words) __group_copy((TO uint *)target, 1, (FROM uint *)source, 1, row_bytes / 4);
+            else __group_copy((TO uchar *)target, 1, (FROM uchar *)source, 1, row_bytes);
+        }
+    return event;
+}
+
 void wait_group_events(int count, event_t *events) { __ir_barrier(); }
 
 // A hint that the CPU's own prefetcher makes needless.

@@ -25,6 +25,17 @@
 
 // Floating-point limits
 
+#define HALF_DIG 3
+#define HALF_MANT_DIG 11
+#define HALF_MAX_10_EXP +4
+#define HALF_MAX_EXP +16
+#define HALF_MIN_10_EXP -4
+#define HALF_MIN_EXP -13
+#define HALF_RADIX 2
+#define HALF_MAX 0x1.ffcp15h
+#define HALF_MIN 0x1.0p-14h
+#define HALF_EPSILON 0x1.0p-10h
+
 #define FLT_DIG 6
 #define FLT_MANT_DIG 24
 #define FLT_MAX_10_EXP +38
@@ -57,6 +68,20 @@
 #define FP_ILOGBNAN 2147483647
 
 // Mathematical constants
+
+#define M_E_H 2.7182818h
+#define M_LOG2E_H 1.4426950h
+#define M_LOG10E_H 0.4342944h
+#define M_LN2_H 0.6931471h
+#define M_LN10_H 2.3025850h
+#define M_PI_H 3.1415926h
+#define M_PI_2_H 1.5707963h
+#define M_PI_4_H 0.7853981h
+#define M_1_PI_H 0.3183098h
+#define M_2_PI_H 0.6366197h
+#define M_2_SQRTPI_H 1.1283791h
+#define M_SQRT2_H 1.4142135h
+#define M_SQRT1_2_H 0.7071067h
 
 #define M_E_F 2.71828182845904523536f
 #define M_LOG2E_F 1.44269504088896340736f

@@ -29,7 +29,7 @@ R isfinite(T x) { return fabs(x) < (T)INFINITY; }
 __for((T, I, R), COMPARABLE_TYPES)
 R isnormal(T x) { return isfinite(x) & (fabs(x) >= __least_normal(x)); }
 
-__for((T, LEAST), (float, FLT_MIN), (double, DBL_MIN)) __for(N, ALL_LENGTHS)
+__for((T, LEAST), (half, HALF_MIN), (float, FLT_MIN), (double, DBL_MIN)) __for(N, ALL_LENGTHS)
 T __least_normal(T##N type) { return LEAST; }
 
 __for((T, I, R), COMPARABLE_TYPES)
@@ -50,7 +50,7 @@ int NAME(T##N x) { return NAME(x.lo) OP NAME(x.hi); }
 __for(T, INTEGER_TYPES) __for(N, ALL_LENGTHS)
 T##N bitselect(T##N a, T##N b, T##N mask) { return a ^ ((a ^ b) & mask); }
 
-__for((T, U), FLOAT_PAIRS) __for(N, ALL_LENGTHS)
+__for((T, U), (half, ushort), FLOAT_PAIRS) __for(N, ALL_LENGTHS)
 T##N bitselect(T##N a, T##N b, T##N mask) {
     return as_##T##N(bitselect(as_##U##N(a), as_##U##N(b), as_##U##N(mask)));
 }
@@ -59,7 +59,7 @@ __for((T, U), ALL_PAIRS) __for(N, ALL_LENGTHS)
 T##N select(T##N a, T##N b, U##N condition) { return condition ? b : a; }
 
 __for((T, I), (char, char), (uchar, char), (short, short), (ushort, short), (int, int), (uint, int),
-      (long, long), (ulong, long), (float, int), (double, long))
+      (long, long), (ulong, long), (half, short), (float, int), (double, long))
 __for(N, ALL_LENGTHS)
 T##N select(T##N a, T##N b, I##N condition) { return condition ? b : a; }
 

@@ -47,7 +47,7 @@ uint __first_active_lane(void) { return __ir_ctz(__ir_sub_group_ballot(true)); }
 
 int sub_group_elect(void) { return get_sub_group_local_id() == __first_active_lane(); }
 
-__for(T, SUB_GROUP_TYPES)
+__for(T, ALL_TYPES)
 int sub_group_non_uniform_all_equal(T x) { return sub_group_all(x == sub_group_broadcast_first(x)); }
 
 // Ballots. No sub-group has more than 32 items, so only the first word counts.
@@ -83,26 +83,26 @@ uint sub_group_ballot_find_msb(uint4 ballot) { return 31 - __ir_clz(ballot.x & _
 
 // Shuffles. An index wraps around the sub-group.
 
-__for(NAME, broadcast, non_uniform_broadcast) __for(T, SUB_GROUP_TYPES) __elementwise
+__for(NAME, broadcast, non_uniform_broadcast) __for(T, ALL_TYPES) __elementwise
 T sub_group_##NAME(T x, uint index) { return __ir_sub_group_shuffle(x, index); }
 
-__for(T, SUB_GROUP_TYPES)
+__for(T, ALL_TYPES)
 T sub_group_broadcast_first(T x) { return __ir_sub_group_shuffle(x, __first_active_lane()); }
 
-__for(T, SUB_GROUP_TYPES)
+__for(T, ALL_TYPES)
 T sub_group_shuffle(T x, uint index) { return __ir_sub_group_shuffle(x, index); }
 
-__for((NAME, OPERATOR), (xor, ^), (up, -), (down, +)) __for(T, SUB_GROUP_TYPES)
+__for((NAME, OPERATOR), (xor, ^), (up, -), (down, +)) __for(T, ALL_TYPES)
 T sub_group_shuffle_##NAME(T x, uint distance) {
     return __ir_sub_group_shuffle(x, get_sub_group_local_id() OPERATOR distance);
 }
 
-__for(T, SUB_GROUP_TYPES)
+__for(T, ALL_TYPES)
 T sub_group_rotate(T x, int delta) {
     return __ir_sub_group_shuffle(x, get_sub_group_local_id() + delta);
 }
 
-__for(T, SUB_GROUP_TYPES)
+__for(T, ALL_TYPES)
 T sub_group_clustered_rotate(T x, int delta, uint cluster) {
     uint lane = get_sub_group_local_id();
     return __ir_sub_group_shuffle(x, lane & -cluster | lane + delta & cluster - 1);
@@ -125,7 +125,7 @@ T sub_group_non_uniform_scan_##FORM##_##KEY(T x) {
     return (T)__ir_sub_group_scan_##FORM##_##OP(OPERAND);
 }
 
-__for(FORM, reduce, scan_inclusive, scan_exclusive) __for(KEY, add, min, max) __for(T, SUB_GROUP_TYPES)
+__for(FORM, reduce, scan_inclusive, scan_exclusive) __for(KEY, add, min, max) __for(T, ALL_TYPES)
 T sub_group_##FORM##_##KEY(T x) { return sub_group_non_uniform_##FORM##_##KEY(x); }
 
 __for(KEY, and, or, xor)

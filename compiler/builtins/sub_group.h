@@ -1,8 +1,5 @@
 // The types and operations of the sub-group functions.
 
-#define ANY_FLOAT_TYPES half, float, double
-#define SUB_GROUP_TYPES INTEGER_TYPES, ANY_FLOAT_TYPES
-
 // A function's suffix, the IR's operation, the types that it is for, and what it combines of `x`.
 // As with `fmin` and `fmax`, a NaN gives way to any number.
 #define SUB_GROUP_COMBINERS \

@@ -3,16 +3,23 @@
 #define SIGNED_TYPES char, short, int, long
 #define UNSIGNED_TYPES uchar, ushort, uint, ulong
 #define INTEGER_TYPES SIGNED_TYPES, UNSIGNED_TYPES
+// The floating-point types that instructions take. Functions on `half` go by way of `float`.
 #define FLOAT_TYPES float, double
-#define ALL_TYPES INTEGER_TYPES, FLOAT_TYPES
-#define COLLECTIVE_TYPES int, uint, long, ulong, FLOAT_TYPES
+#define ANY_FLOAT_TYPES half, FLOAT_TYPES
+#define ALL_TYPES INTEGER_TYPES, ANY_FLOAT_TYPES
+#define COLLECTIVE_TYPES int, uint, long, ulong, ANY_FLOAT_TYPES
 
 // Each type with the unsigned integer of its size.
 #define SIGNED_PAIRS (char, uchar), (short, ushort), (int, uint), (long, ulong)
 #define UNSIGNED_PAIRS (uchar, uchar), (ushort, ushort), (uint, uint), (ulong, ulong)
 #define INTEGER_PAIRS SIGNED_PAIRS, UNSIGNED_PAIRS
 #define FLOAT_PAIRS (float, uint), (double, ulong)
-#define ALL_PAIRS INTEGER_PAIRS, FLOAT_PAIRS
+#define ALL_PAIRS INTEGER_PAIRS, (half, ushort), FLOAT_PAIRS
+
+// The signs of an integer dot product, as its name has them, with its operands and its result.
+#define DOT_PRODUCTS \
+    (uu, uchar4, uchar4, uint), (ss, char4, char4, int), (us, uchar4, char4, int), \
+    (su, char4, uchar4, int)
 
 #define VECTOR_LENGTHS 2, 3, 4, 8, 16
 // The empty length makes `T##N` a scalar.
@@ -55,6 +62,8 @@
 
 // Each floating-point type with the signed integers of its shape, and what comparing it gives.
 #define COMPARABLE_TYPES \
+    (half, short, int), (half2, short2, short2), (half3, short3, short3), (half4, short4, short4), \
+    (half8, short8, short8), (half16, short16, short16), \
     (float, int, int), (float2, int2, int2), (float3, int3, int3), (float4, int4, int4), \
     (float8, int8, int8), (float16, int16, int16), \
     (double, long, int), (double2, long2, long2), (double3, long3, long3), \

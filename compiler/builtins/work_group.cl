@@ -17,7 +17,7 @@ T __combine_add(T x, T y) { return x + y; }
 __for(T, int, uint, long, ulong) __for(KEY, min, max)
 T __combine_##KEY(T x, T y) { return KEY(x, y); }
 
-__for(T, FLOAT_TYPES) __for(KEY, min, max)
+__for(T, ANY_FLOAT_TYPES) __for(KEY, min, max)
 T __combine_##KEY(T x, T y) { return f##KEY(x, y); }
 
 // The first work-items each reduce a column of the slots, side by side; then the first of all
@@ -47,7 +47,8 @@ T work_group_reduce_##KEY(T x) {
 
 __when(__OPENCL_C_VERSION__ >= 200) __for(KEY, add, min, max)
 __for((T, LOWEST, HIGHEST), (int, INT_MIN, INT_MAX), (uint, 0, UINT_MAX), (long, LONG_MIN, LONG_MAX),
-      (ulong, 0, ULONG_MAX), (float, -INFINITY, INFINITY), (double, -INFINITY, INFINITY))
+      (ulong, 0, ULONG_MAX), (half, -INFINITY, INFINITY), (float, -INFINITY, INFINITY),
+      (double, -INFINITY, INFINITY))
 T work_group_scan_exclusive_##KEY(T x) {
     const T identity_add = 0, identity_min = HIGHEST, identity_max = LOWEST;
     local T *slots = __group_slots_##T();

@@ -15,6 +15,7 @@ pub use gantry_ir::{
     Access, ArgInfo, ArgKind, ImageDim, ImageType, KernelInfo, SUB_GROUP_SIZES, Space, Target,
     TypeQualifiers,
 };
+pub use gantry_passes::InitializedMemory;
 pub use gantry_spirv as spirv;
 pub use kernel::*;
 pub use program::*;

@@ -10,6 +10,7 @@ use std::sync::{Arc, LazyLock};
 use gantry_clc::{Config, EmbeddedHeader, Unit};
 use gantry_ir::Module;
 use gantry_ir::link::{self as linker, LinkError};
+use gantry_passes::{InitializedMemory, initialize_memory};
 
 pub use binary::BinaryError;
 pub use options::{OptionError, Options, Stage};
@@ -198,6 +199,16 @@ impl Program {
 
     pub fn module(&self) -> &Module {
         &self.0.module
+    }
+
+    /// The same program, with these kinds of memory starting as zeros.
+    pub fn initializing(&self, kinds: InitializedMemory) -> Self {
+        if kinds == InitializedMemory::default() {
+            return self.clone();
+        }
+        let (mut module, sources) = (self.module().clone(), self.0.sources.clone());
+        initialize_memory(&mut module, kinds);
+        Self(Arc::new(Contents { kind: self.kind(), module, sources }))
     }
 }
 

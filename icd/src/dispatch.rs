@@ -82,6 +82,7 @@ dispatch! {
         clSetDefaultDeviceCommandQueue, clSetProgramReleaseCallback,
         clSetProgramSpecializationConstant, clCreateBufferWithProperties,
         clCreateImageWithProperties, clSetContextDestructorCallback,
+        clGetKernelSuggestedLocalWorkSize,
     ]
     clGetKernelSubGroupInfo: [
         clGetKernelSubGroupInfoKHR,
@@ -94,7 +95,6 @@ dispatch! {
         clEnqueueReleaseD3D11ObjectsKHR, clGetDeviceIDsFromDX9MediaAdapterKHR,
         clEnqueueAcquireDX9MediaSurfacesKHR, clEnqueueReleaseDX9MediaSurfacesKHR,
         clEnqueueAcquireEGLObjectsKHR, clEnqueueReleaseEGLObjectsKHR,
-        clGetKernelSuggestedLocalWorkSize,
     ]
     unsupported_after_2: [
         clCreateEventFromGLsyncKHR,
@@ -126,6 +126,9 @@ pub fn extension_function(name: &[u8]) -> Option<Function> {
         }
         b"clCreateProgramWithILKHR" => api::clCreateProgramWithIL as Function,
         b"clGetKernelSubGroupInfoKHR" => api::clGetKernelSubGroupInfo as Function,
+        b"clGetKernelSuggestedLocalWorkSizeKHR" => {
+            api::clGetKernelSuggestedLocalWorkSize as Function
+        }
         // ocl-icd asks for this one here, and skips a driver that does not give it.
         b"clGetPlatformInfo" => api::clGetPlatformInfo as Function,
         _ => return None,

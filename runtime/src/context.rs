@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use gantry_compiler::InitializedMemory;
 use parking_lot::Mutex;
 
 use crate::memory::{Allocation, OutOfMemory};
@@ -29,14 +30,17 @@ impl Drop for Destructors {
 /// It lives as long as any memory, program or command that belongs to it.
 pub struct Context {
     pub destructors: Destructors,
+    /// What starts as zeros in its kernels.
+    pub initialized: InitializedMemory,
     listener: Option<ErrorListener>,
     /// Shared virtual memory, by address.
     shared: Mutex<BTreeMap<usize, Allocation>>,
 }
 
 impl Context {
-    pub fn new(listener: Option<ErrorListener>) -> Arc<Self> {
-        Arc::new(Self { destructors: Destructors::default(), listener, shared: Mutex::default() })
+    pub fn new(listener: Option<ErrorListener>, initialized: InitializedMemory) -> Arc<Self> {
+        let destructors = Destructors::default();
+        Arc::new(Self { destructors, initialized, listener, shared: Mutex::default() })
     }
 
     /// Tells the application's listener and the log of an error.

@@ -74,7 +74,7 @@ pub enum BuildError {
 pub struct Program {
     source: Option<Source>,
     pub(crate) state: Mutex<State>,
-    _context: Arc<Context>,
+    context: Arc<Context>,
 }
 
 pub(crate) struct State {
@@ -97,7 +97,7 @@ impl Program {
     /// A program without source is the target of a link.
     pub fn new(context: Arc<Context>, devices: usize, source: Option<Source>) -> Arc<Self> {
         let state = State { builds: vec![Build::default(); devices], kernels: 0, il: None };
-        Arc::new(Self { source, state: Mutex::new(state), _context: context })
+        Arc::new(Self { source, state: Mutex::new(state), context })
     }
 
     /// A program with a binary for each device.
@@ -251,7 +251,7 @@ impl Order {
                 }
                 (.., binary) => compiler::link(binary.as_slice(), &self.options),
             };
-            load(build, log, program)
+            load(&self.program.context, build, log, program)
         });
         builds.collect()
     }
@@ -266,12 +266,19 @@ impl Order {
 }
 
 /// Completes `build` with the compiler's result. Each device gets variables of its own.
-fn load(build: Build, mut log: String, binary: Option<compiler::Program>) -> Build {
+fn load(
+    context: &Context,
+    build: Build,
+    mut log: String,
+    binary: Option<compiler::Program>,
+) -> Build {
     let Some(binary) = binary else {
         return Build { status: BuildStatus::Failed, log: log.into(), ..build };
     };
-    let executable = (binary.kind() == ProgramKind::Executable)
-        .then(|| Executable::new(binary.clone(), SETTINGS.codegen.clone()).map(Arc::new));
+    let executable = (binary.kind() == ProgramKind::Executable).then(|| {
+        Executable::new(binary.initializing(context.initialized), SETTINGS.codegen.clone())
+            .map(Arc::new)
+    });
     match executable.transpose() {
         Ok(executable) => {
             let status = BuildStatus::Succeeded;
@@ -279,7 +286,7 @@ fn load(build: Build, mut log: String, binary: Option<compiler::Program>) -> Bui
         }
         Err(why) => {
             log += &format!("error: {why}\n");
-            load(build, log, None)
+            load(context, build, log, None)
         }
     }
 }

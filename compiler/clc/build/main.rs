@@ -40,7 +40,7 @@ fn main() -> Result<()> {
     let public = Path::new(LIBRARY).join("public.h");
     let header = fs::read(&public)?;
     let start = |version| Preprocessor::new(&Config { version, ..Config::default() }, &header);
-    let (preprocessor, prelude) = start(Version::V3_0);
+    let (preprocessor, prelude) = start(Version::LATEST);
     let programs = Version::ALL.map(|version| start(version).0).into();
     let (definitions, functions, tables) = Default::default();
     let mut indexer = Indexer { preprocessor, programs, prelude, definitions, functions, tables };

@@ -1,5 +1,8 @@
 //! What the arithmetic operations compute, for one lane. Values are zero-extended bits.
 
+use std::sync::LazyLock;
+use std::time::Instant;
+
 use half::f16;
 
 use crate::{Binary, Cast, Compare, Op, Scalar, Type, Unary};
@@ -22,6 +25,12 @@ pub fn eval(op: Op, ty: Type, operand: Type, args: &[u64]) -> Option<u64> {
         _ => return None,
     };
     Some(bits & ty.ones())
+}
+
+/// The nanoseconds since the process first asked. Generated code calls it as [`Op::CallHost`].
+pub extern "C" fn clock(_: u64, _: u64, _: u64) -> u64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed().as_nanos() as u64
 }
 
 fn single(bits: u64) -> f32 {
@@ -70,6 +79,9 @@ fn binary(op: Binary, ty: Type, x: u64, y: u64) -> u64 {
         Binary::Mul => x.wrapping_mul(y),
         Binary::MulHiS => ((i128::from(signed_x) * i128::from(signed_y)) >> bits) as u64,
         Binary::MulHiU => ((u128::from(x) * u128::from(y)) >> bits) as u64,
+        Binary::DotUU => dot_product([false, false], x, y),
+        Binary::DotSS => dot_product([true, true], x, y),
+        Binary::DotUS => dot_product([false, true], x, y),
         Binary::DivS => signed_x.wrapping_div(signed_divisor) as u64,
         Binary::DivU => x / y.max(1),
         Binary::RemS => signed_x.wrapping_rem(signed_divisor) as u64,
@@ -93,6 +105,13 @@ fn binary(op: Binary, ty: Type, x: u64, y: u64) -> u64 {
         Binary::FMax if compare(Compare::FLt, ty, y, x) => x,
         Binary::FMax => y,
     }
+}
+
+fn dot_product(signed: [bool; 2], x: u64, y: u64) -> u64 {
+    let low_byte =
+        |bits: u64, signed| if signed { Type::I8.signed(bits) } else { bits as i64 & 0xff };
+    let product = |shift: &u32| low_byte(x >> shift, signed[0]) * low_byte(y >> shift, signed[1]);
+    [0, 8, 16, 24].iter().map(product).sum::<i64>() as u64
 }
 
 fn compare(op: Compare, ty: Type, x: u64, y: u64) -> bool {

@@ -81,6 +81,8 @@ pub enum Op {
     Printf,
     /// `[function, a, b, c]`: calls an `extern "C" fn(u64, u64, u64) -> u64`.
     CallHost,
+    /// What [`eval::clock`](crate::eval::clock) gives now, as an `i64`.
+    Clock,
 
     /// `[scalar]`, in every lane.
     Splat,
@@ -117,6 +119,7 @@ impl Op {
             Self::Store(_) | Self::Scatter(_) | Self::Atomic(..) | Self::Prefetch(_) => true,
             Self::Fence | Self::Barrier | Self::Call(_) | Self::Printf | Self::CallHost => true,
             Self::SubGroup(op) => matches!(op, SubGroupOp::Barrier | SubGroupOp::Yield),
+            Self::Clock => true,
             _ => false,
         }
     }
@@ -209,6 +212,11 @@ pub enum Binary {
     Mul,
     MulHiS,
     MulHiU,
+    /// The sum of the products of the four bytes of two `i32`s. The letters say whether the bytes
+    /// of each are unsigned or signed.
+    DotUU,
+    DotSS,
+    DotUS,
     /// All four divisions take a zero divisor to be 1. `MIN / -1` is `MIN`, remainder 0.
     DivS,
     DivU,

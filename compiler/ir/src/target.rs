@@ -67,6 +67,15 @@ impl Target {
         matches!(self, Self::Avx512)
     }
 
+    /// Whether one instruction adds the dot product of unsigned and signed bytes to each lane.
+    pub fn has_dot_product(self) -> bool {
+        match self {
+            Self::Cranelift => false,
+            Self::Avx2 => x86_has!("avxvnni"),
+            Self::Avx512 => x86_has!("avx512vnni"),
+        }
+    }
+
     /// Whether one instruction counts the set bits of each lane.
     pub fn has_packet_popcount(self) -> bool {
         self == Self::Avx512 && x86_has!("avx512vpopcntdq")

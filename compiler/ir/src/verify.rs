@@ -223,6 +223,7 @@ fn types_fit(func: &Function, op: Op, ty: Type, operands: &[Type]) -> bool {
             op.takes(ty, operands) && op.combiner().is_none_or(|op| binary_takes(op, ty))
         }
         (Op::Call(_), _) => true,
+        (Op::Clock, []) => ty == Type::I64,
         (Op::Printf, [_, _]) => all(Type::PTR) && ty == Type::I32,
         (Op::CallHost, [_, _, _, _]) => all(Type::I64) && ty == Type::I64,
         (Op::Splat, &[x]) => x == ty.lane(),
@@ -255,6 +256,7 @@ fn binary_takes(op: Binary, ty: Type) -> bool {
     match op {
         And | Or | Xor => ty.is_int() || ty.is_bool(),
         FAdd | FSub | FMul | FDiv | FMin | FMax => ty.is_float(),
+        DotUU | DotSS | DotUS => ty.lane() == Type::I32,
         _ => ty.is_int(),
     }
 }

@@ -4,6 +4,7 @@
 
 mod barriers;
 mod facts;
+mod initialize;
 mod item;
 mod launch;
 mod legalize;
@@ -11,6 +12,7 @@ pub mod scalar;
 mod vectorize;
 
 pub use facts::Facts;
+pub use initialize::{InitializedMemory, initialize_memory};
 pub use item::Tiling;
 pub use launch::{
     ARENA_PADDING_BYTES, LaunchHeader, Layout, Lowered, MAX_GROUP_ITEMS, MAX_GROUP_PRIVATE_BYTES,

@@ -61,6 +61,10 @@ fn rule(op: Op) -> Option<Rule> {
             builder.binary(Binary::Sub, zero, x)
         }),
         Op::BitCount => Rule::Library("popcount(a0)"),
+        Op::BitReverse => Rule::Library("bit_reverse(a0)"),
+        Op::BitFieldInsert => Rule::Library("bitfield_insert(a0, a1, (uint)a2, (uint)a3)"),
+        Op::BitFieldSExtract => Rule::Library("bitfield_extract_signed(a0, (uint)a1, (uint)a2)"),
+        Op::BitFieldUExtract => Rule::Library("bitfield_extract_unsigned(a0, (uint)a1, (uint)a2)"),
         Op::IEqual | Op::PtrEqual => Rule::Compare(Compare::Eq),
         Op::INotEqual | Op::PtrNotEqual => Rule::Compare(Compare::Ne),
         Op::ULessThan => Rule::Compare(Compare::LtU),
@@ -141,12 +145,33 @@ impl Reader<'_> {
         }
         let (flags, mut leaves) = (self.flags(head), Leaves::new());
         for lane in 0..self.lane_count(head.ty)? {
-            let lanes: Leaves = self.lane_of(&args, lane)?.iter().map(|it| it.leaves[0]).collect();
+            let operands = self.lane_of(&args, lane)?;
+            let lanes: Leaves =
+                operands.iter().map(|it| self.computable(it.ty, it.leaves[0])).collect();
             let result = apply(&mut self.builder(), rule, &lanes)?;
             self.func[result].flags = flags;
-            leaves.push(result);
+            leaves.push(self.storable(head.ty, result));
         }
         Ok(Some(leaves))
+    }
+
+    /// Whether a type is `half`, or a vector of them.
+    pub fn is_half(&self, ty: Id) -> bool {
+        self.lane(ty).and_then(|lane| self.ty(lane)).is_ok_and(|it| matches!(it.kind, Kind::Half))
+    }
+
+    /// A lane of `ty` as instructions take it. Halves are computed in `float`, which gives the
+    /// correctly rounded result.
+    pub fn computable(&mut self, ty: Id, lane: ir::Value) -> ir::Value {
+        if self.is_half(ty) {
+            self.builder().cast(Cast::FromHalf, ir::Type::F32, lane)
+        } else {
+            lane
+        }
+    }
+
+    fn storable(&mut self, ty: Id, lane: ir::Value) -> ir::Value {
+        if self.is_half(ty) { self.builder().cast(Cast::ToHalf, ir::Type::I16, lane) } else { lane }
     }
 
     pub fn lane_count(&self, ty: Id) -> Result<usize> {
@@ -204,6 +229,20 @@ impl Reader<'_> {
                 };
                 return self.builtin(head.ty, expression, &args, Unsigned).map(Some);
             }
+            Op::UDot | Op::UDotAccSat => {
+                return self.integer_dot("uu_uint", head, operands).map(Some);
+            }
+            Op::SDot | Op::SDotAccSat => {
+                return self.integer_dot("ss_int", head, operands).map(Some);
+            }
+            Op::SUDot | Op::SUDotAccSat => {
+                return self.integer_dot("su_int", head, operands).map(Some);
+            }
+            Op::ReadClockKHR => {
+                let expression =
+                    format!("as_{}(clock_read_device())", self.spelling(head.ty, Unsigned)?);
+                return self.builtin(head.ty, &expression, &[], Unsigned).map(Some);
+            }
             Op::IAddCarry => (Binary::Add, ("add_sat(a0, a1) - a0 != a1", Unsigned)),
             Op::ISubBorrow => (Binary::Sub, ("a0 < a1", Unsigned)),
             Op::UMulExtended => (Binary::Mul, ("mul_hi(a0, a1)", Unsigned)),
@@ -217,6 +256,23 @@ impl Reader<'_> {
         Ok(Some(leaves))
     }
 
+    /// A dot product of four bytes, in a vector or packed in a word. The result may have any width.
+    fn integer_dot(
+        &mut self,
+        form: &str,
+        head: Head,
+        mut operands: Operands<'_>,
+    ) -> Result<Leaves> {
+        let sign = if matches!(head.op, Op::UDot | Op::UDotAccSat) { Unsigned } else { Signed };
+        let mut args = self.values(&operands.words::<2>()?)?;
+        let mut expression = format!("dot_4x8packed_{form}(as_uint(a0), as_uint(a1))");
+        if matches!(head.op, Op::UDotAccSat | Op::SDotAccSat | Op::SUDotAccSat) {
+            args.push(self.operand(&mut operands)?);
+            expression = format!("add_sat(a2, ({}){expression})", self.spelling(head.ty, sign)?);
+        }
+        self.builtin(head.ty, &expression, &args, sign)
+    }
+
     pub fn conversion(&mut self, head: Head, mut operands: Operands<'_>) -> Result<Option<Leaves>> {
         let (from, to) = match head.op {
             Op::UConvert | Op::ConvertFToU | Op::ConvertUToF | Op::FConvert => (Unsigned, Unsigned),
@@ -227,22 +283,24 @@ impl Reader<'_> {
             _ => return self.cast(head, operands),
         };
         let x = self.operand(&mut operands)?;
-        for ty in [x.ty, head.ty] {
-            let is_half = matches!(self.ty(self.lane(ty)?)?.kind, Kind::Half);
-            ensure!(!is_half, "converting a half needs the capability Float16");
-        }
         let saturates =
             from != to || self.binary.is_decorated(head.id, Decoration::SaturatedConversion);
         let rounding = self.binary.decoration(head.id, Decoration::FPRoundingMode);
         let rounding = rounding.map_or(Ok(""), |mut mode| rounding_suffix(&mut mode))?;
-        if saturates || !rounding.is_empty() {
+        let would_round_twice = self.is_half(head.ty) && self.lane_type(x.ty)? == ir::Type::F64;
+        if saturates || !rounding.is_empty() || would_round_twice {
             let ty = self.spelling(self.lane(head.ty)?, to)?;
             let saturation = if saturates { "_sat" } else { "" };
             let expression = format!("convert_{ty}{saturation}{rounding}(a0)");
             return self.builtin_each_lane(head.ty, &expression, &[x], from).map(Some);
         }
-        let ty = self.lane_type(head.ty)?;
-        Ok(Some(x.leaves.iter().map(|&x| convert(&mut self.builder(), x, ty, from)).collect()))
+        let ty = if self.is_half(head.ty) { ir::Type::F32 } else { self.lane_type(head.ty)? };
+        let convert_lane = |&lane| {
+            let lane = self.computable(x.ty, lane);
+            let converted = convert(&mut self.builder(), lane, ty, from);
+            self.storable(head.ty, converted)
+        };
+        Ok(Some(x.leaves.iter().map(convert_lane).collect()))
     }
 
     /// The conversions that keep the bits.

@@ -68,10 +68,13 @@ impl Reader<'_> {
             let (lane, count) = (self.lane_type(arg.ty)?, arg.leaves.len() as u64);
             let bytes = if count == 1 { lane.bytes().max(4) } else { lane.bytes() };
             words.push(self.long(count << 32 | u64::from(bytes)));
-            words.extend(arg.leaves.iter().map(|&leaf| match lane.is_float() {
-                true => self.builder().cast(Cast::FConvert, ir::Type::F64, leaf),
-                false => self.builder().resize(ir::Type::I64, false, leaf),
-            }));
+            for &leaf in &arg.leaves {
+                let leaf = self.computable(arg.ty, leaf);
+                words.push(match self.func.ty(leaf).is_float() {
+                    true => self.builder().cast(Cast::FConvert, ir::Type::F64, leaf),
+                    false => self.builder().resize(ir::Type::I64, false, leaf),
+                });
+            }
         }
         words.push(self.long(0));
         let block = self.slot(8 * words.len() as u64, 8).address;

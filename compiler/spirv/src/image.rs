@@ -74,6 +74,7 @@ impl Reader<'_> {
             (vec![part(0, pixels)?, part(1, sampler)?, at], "a0, a1, a2")
         };
         let expression = match self.lane_type(head.ty)?.is_float() {
+            _ if self.is_half(head.ty) => format!("read_imageh({list})"),
             true => format!("read_imagef({list})"),
             false => format!("{IS_SIGNED} ? read_imagei({list}) : as_int4(read_imageui({list}))"),
         };
@@ -83,6 +84,7 @@ impl Reader<'_> {
     pub fn image_write(&mut self, mut operands: Operands<'_>) -> Result {
         let args = self.values(&operands.words::<3>()?)?;
         let expression = match self.lane_type(args[2].ty)?.is_float() {
+            _ if self.is_half(args[2].ty) => "write_imageh(a0, a1, a2)".into(),
             true => "write_imagef(a0, a1, a2)".into(),
             false => {
                 format!(

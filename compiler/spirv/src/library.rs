@@ -37,7 +37,7 @@ impl Wrappers {
             return Ok(module);
         }
         let config = Config {
-            version: Version::V3_0,
+            version: Version::LATEST,
             warnings: Warnings::Hidden,
             fast_relaxed_math: config.fast_relaxed_math,
             finite_math: config.finite_math,

@@ -13,9 +13,12 @@ pub const INSTRUCTION_SETS: &[&CStr] = &[c"OpenCL.std"];
 pub const EXTENSIONS: &[&CStr] = &[
     c"SPV_EXT_shader_atomic_float_add",
     c"SPV_EXT_shader_atomic_float_min_max",
+    c"SPV_KHR_bit_instructions",
     c"SPV_KHR_expect_assume",
+    c"SPV_KHR_integer_dot_product",
     c"SPV_KHR_linkonce_odr",
     c"SPV_KHR_no_integer_wrap_decoration",
+    c"SPV_KHR_shader_clock",
     c"SPV_KHR_subgroup_rotate",
 ];
 
@@ -25,7 +28,12 @@ pub const CAPABILITIES: &[Capability] = &[
     AtomicFloat32MinMaxEXT,
     AtomicFloat64AddEXT,
     AtomicFloat64MinMaxEXT,
+    BitInstructions,
+    DotProduct,
+    DotProductInput4x8Bit,
+    DotProductInput4x8BitPacked,
     ExpectAssumeKHR,
+    Float16,
     Float16Buffer,
     Float64,
     GenericPointer,
@@ -51,6 +59,7 @@ pub const CAPABILITIES: &[Capability] = &[
     LiteralSampler,
     Sampled1D,
     SampledBuffer,
+    ShaderClockKHR,
     SubgroupDispatch,
     Vector16,
 ];

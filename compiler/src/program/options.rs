@@ -46,12 +46,13 @@ const WITHOUT_EFFECT: &[&str] = &[
     "-Wextra",
 ];
 
-const VERSIONS: [(&str, Version); 5] = [
+const VERSIONS: [(&str, Version); 6] = [
     ("CL1.0", Version::V1_0),
     ("CL1.1", Version::V1_1),
     ("CL1.2", Version::V1_2),
     ("CL2.0", Version::V2_0),
     ("CL3.0", Version::V3_0),
+    ("CL3.1", Version::V3_1),
 ];
 
 impl Options {

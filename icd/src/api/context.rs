@@ -2,6 +2,8 @@
 
 use std::ffi::{CString, c_char};
 
+use runtime::compiler::InitializedMemory;
+
 use super::prelude::*;
 use super::{device_handles, device_index};
 
@@ -99,7 +101,19 @@ fn create_context(
             callback(message.as_ptr(), ptr::null(), 0, user_data);
         })
     });
-    Ok(Context { devices: devices()?, core: runtime::Context::new(listener), properties })
+    let (devices, initialized) = (devices()?, initialized_memory(&properties));
+    Ok(Context { devices, core: runtime::Context::new(listener, initialized), properties })
+}
+
+const MEMORY_INITIALIZE: cl_context_properties = CL_CONTEXT_MEMORY_INITIALIZE_KHR as _;
+
+fn initialized_memory(properties: &[cl_context_properties]) -> InitializedMemory {
+    let given = properties.as_chunks().0.iter().find(|[name, _]| *name == MEMORY_INITIALIZE);
+    let bits = given.map_or(0, |&[_, bits]| bits as cl_context_memory_initialize_khr);
+    InitializedMemory {
+        local: bits & CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR != 0,
+        private: bits & CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR != 0,
+    }
 }
 
 fn check_property(name: cl_context_properties, value: cl_context_properties) -> ApiResult {
@@ -113,6 +127,15 @@ fn check_property(name: cl_context_properties, value: cl_context_properties) -> 
                 matches!(value, 0 | 1),
                 CL_INVALID_PROPERTY,
                 "CL_CONTEXT_INTEROP_USER_SYNC is {value}"
+            );
+        }
+        MEMORY_INITIALIZE => {
+            let known =
+                CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR | CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR;
+            ensure!(
+                value as cl_context_memory_initialize_khr & !known == 0,
+                CL_INVALID_PROPERTY,
+                "CL_CONTEXT_MEMORY_INITIALIZE_KHR is {value:#x}"
             );
         }
         _ => bail!(CL_INVALID_PROPERTY, "unknown context property {name:#x}"),

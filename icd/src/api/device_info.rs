@@ -1,7 +1,8 @@
 //! What a device says of itself.
 
 use runtime::Machine;
-use runtime::compiler::{Capability, FEATURES, MAX_GROUP_ITEMS, supports};
+use runtime::compiler::{Capability, FEATURES, MAX_GROUP_ITEMS, Target, supports};
+use uuid::Uuid;
 
 use super::prelude::*;
 use super::{platform, queue, sub_group};
@@ -14,7 +15,11 @@ const LANGUAGE_VERSIONS: &[Capability] = &[
     Capability { name: "OpenCL C", version: (1, 1, 0) },
     Capability { name: "OpenCL C", version: (1, 2, 0) },
     Capability { name: "OpenCL C", version: (3, 0, 0) },
+    Capability { name: "OpenCL C", version: (3, 1, 0) },
 ];
+
+/// Changing it would change every device's UUID.
+const UUID_NAMESPACE: Uuid = uuid::uuid!("b9de2302-713c-4d09-9551-a8ef13d02d51");
 
 const FLOAT_CONFIG: cl_device_fp_config = CL_FP_DENORM
     | CL_FP_INF_NAN
@@ -73,6 +78,14 @@ fn device_info(
         CL_DRIVER_VERSION => sink.text(env!("CARGO_PKG_VERSION")),
         // It must have the form of a date even though Khronos has certified no version.
         CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => sink.text("v0000-01-01-00"),
+        CL_DEVICE_UUID => sink.slice(device_uuid().as_bytes()),
+        CL_DRIVER_UUID => {
+            sink.slice(Uuid::new_v5(&UUID_NAMESPACE, platform::VERSION.as_bytes()).as_bytes())
+        }
+        // Locally unique identifiers belong to Windows.
+        CL_DEVICE_LUID_VALID => sink.flag(false),
+        CL_DEVICE_LUID => sink.slice(&[0u8; CL_LUID_SIZE as usize]),
+        CL_DEVICE_NODE_MASK => sink.value::<cl_uint>(0),
         CL_DEVICE_EXTENSIONS => sink.text(platform::extension_names()),
         CL_DEVICE_EXTENSIONS_WITH_VERSION => {
             sink.slice(&platform::name_versions(platform::extensions()))
@@ -93,12 +106,23 @@ fn device_info(
     }
 }
 
+/// A hash of the CPU's model and the machine's identity, which it does not reveal.
+fn device_uuid() -> Uuid {
+    let machine = std::fs::read("/etc/machine-id").unwrap_or_default();
+    Uuid::new_v5(&UUID_NAMESPACE, &[Machine::get().cpu_name.as_bytes(), &machine].concat())
+}
+
 fn execution_info(name: cl_device_info, sink: InfoSink<'_>) -> ApiResult<Answered> {
     match name {
         CL_DEVICE_MAX_CLOCK_FREQUENCY => sink.value::<cl_uint>(Machine::get().megahertz),
         CL_DEVICE_PROFILING_TIMER_RESOLUTION => {
             sink.value(runtime::clock_resolution_nanos() as usize)
         }
+        CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR => sink.value::<cl_bitfield>(
+            CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR
+                | CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR
+                | CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR,
+        ),
         CL_DEVICE_EXECUTION_CAPABILITIES => {
             sink.value::<cl_device_exec_capabilities>(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL)
         }
@@ -157,6 +181,7 @@ fn memory_info(name: cl_device_info, sink: InfoSink<'_>) -> ApiResult<Answered> 
     }
 }
 
+#[allow(non_upper_case_globals)]
 fn language_info(name: cl_device_info, sink: InfoSink<'_>) -> ApiResult<Answered> {
     match name {
         CL_DEVICE_COMPILER_AVAILABLE | CL_DEVICE_LINKER_AVAILABLE => sink.flag(true),
@@ -172,31 +197,36 @@ fn language_info(name: cl_device_info, sink: InfoSink<'_>) -> ApiResult<Answered
         CL_DEVICE_SINGLE_FP_CONFIG => {
             sink.value(FLOAT_CONFIG | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)
         }
-        CL_DEVICE_DOUBLE_FP_CONFIG => sink.value(FLOAT_CONFIG),
+        CL_DEVICE_HALF_FP_CONFIG | CL_DEVICE_DOUBLE_FP_CONFIG => sink.value(FLOAT_CONFIG),
+        CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES => sink.value::<cl_bitfield>(
+            CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT
+                | CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED,
+        ),
+        // A flag for each mix of signs, without and with saturation.
+        CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT
+        | CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED => {
+            sink.slice::<cl_bool>(&[Target::best().has_dot_product().into(); 6])
+        }
         CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT
         | CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT => sink.value(FLOAT_ATOMICS),
         // The compiler vectorises across work-items, so scalar kernels are the best input.
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR..=CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
-        | CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR..=CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => {
-            sink.value::<cl_uint>(1)
-        }
+        | CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR..=CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF
+        | CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF => sink.value::<cl_uint>(1),
         _ => super::il_info(name, sink),
     }
 }
 
-/// Half precision, built-in kernels, pipes and device queues.
+/// Atomics on halves, built-in kernels, pipes and device queues.
 pub(super) fn absent_feature_info(name: cl_device_info, sink: InfoSink<'_>) -> ApiResult<Answered> {
     match name {
         CL_DEVICE_BUILT_IN_KERNELS => sink.text(""),
         CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => sink.slice::<cl_name_version>(&[]),
         CL_DEVICE_PIPE_SUPPORT => sink.flag(false),
-        CL_DEVICE_HALF_FP_CONFIG
-        | CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT
+        CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT
         | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES
         | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES => sink.value::<cl_bitfield>(0),
-        CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF
-        | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF
-        | CL_DEVICE_MAX_PIPE_ARGS
+        CL_DEVICE_MAX_PIPE_ARGS
         | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
         | CL_DEVICE_PIPE_MAX_PACKET_SIZE
         | CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE

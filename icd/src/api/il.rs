@@ -8,11 +8,6 @@ use super::device_info::absent_feature_info;
 use super::name_versions;
 use super::prelude::*;
 
-// The queries of `cl_khr_spirv_queries`.
-const SPIRV_INSTRUCTION_SETS: cl_device_info = 0x12B9;
-const SPIRV_EXTENSIONS: cl_device_info = 0x12BA;
-const SPIRV_CAPABILITIES: cl_device_info = 0x12BB;
-
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn clCreateProgramWithIL(
     context: Handle<'_, Context>,
@@ -73,9 +68,11 @@ pub(super) fn il_info(name: cl_device_info, sink: InfoSink<'_>) -> ApiResult<Ans
             let version = |minor| Capability { name: "SPIR-V", version: (1, minor, 0) };
             sink.slice(&name_versions(&Vec::from_iter(spirv::MINOR_VERSIONS.map(version))))
         }
-        SPIRV_INSTRUCTION_SETS => sink.slice(&addresses(spirv::INSTRUCTION_SETS)),
-        SPIRV_EXTENSIONS => sink.slice(&addresses(spirv::EXTENSIONS)),
-        SPIRV_CAPABILITIES => {
+        CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS => {
+            sink.slice(&addresses(spirv::INSTRUCTION_SETS))
+        }
+        CL_DEVICE_SPIRV_EXTENSIONS => sink.slice(&addresses(spirv::EXTENSIONS)),
+        CL_DEVICE_SPIRV_CAPABILITIES => {
             sink.slice(&Vec::from_iter(spirv::CAPABILITIES.iter().map(|&it| it as cl_uint)))
         }
         _ => absent_feature_info(name, sink),

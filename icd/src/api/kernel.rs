@@ -133,7 +133,6 @@ unsafe fn set_argument(kernel: &Kernel, index: cl_uint, size: usize, value: Addr
                 CL_INVALID_ARG_VALUE,
                 "local argument {name:?} takes no value"
             );
-            ensure!(size != 0, CL_INVALID_ARG_SIZE, "local argument {name:?} needs a size");
             set(Argument::Local(size));
         }
         ArgKind::Buffer(_) => {

@@ -128,6 +128,42 @@ pub unsafe extern "C" fn clEnqueueNDRangeKernel(
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn clGetKernelSuggestedLocalWorkSize(
+    queue: Handle<'_, Queue>,
+    kernel: Handle<'_, Kernel>,
+    dimensions: cl_uint,
+    offset: *const usize,
+    global: *const usize,
+    suggested: *mut usize,
+) -> cl_int {
+    let count = if dimensions <= 3 { dimensions } else { 0 };
+    // SAFETY: each is null or has an item for each dimension.
+    let [offset, global] = [offset, global].map(|sizes| unsafe { List::new(count, sizes) }.given());
+    let sizes = Sizes { dimensions, offset, global, local: None };
+    ffi::call("clGetKernelSuggestedLocalWorkSize", queue, || -> ApiResult {
+        let local = suggested_local_size(queue.get()?, kernel, &sizes)?;
+        ensure!(!suggested.is_null(), CL_INVALID_VALUE, "suggested_local_work_size is null");
+        // SAFETY: as specified, and `dimensions` is now known to be at most 3.
+        unsafe { suggested.copy_from_nonoverlapping(local.as_ptr(), dimensions as usize) };
+        Ok(())
+    })
+}
+
+fn suggested_local_size(
+    queue: &Queue,
+    kernel: Handle<'_, Kernel>,
+    sizes: &Sizes<'_>,
+) -> ApiResult<[usize; 3]> {
+    // A launch that is never enqueued makes the same checks.
+    launch(queue, kernel, sizes)?;
+    let code = kernel.get()?.code_on(&queue.device).expect("the launch found the code");
+    let Some(range) = sizes.range(code.info())? else {
+        bail!(CL_INVALID_GLOBAL_WORK_SIZE, "global_work_size is null or has a zero");
+    };
+    Ok(code.choose_local_size(range.global, queue.device.core.compute_units()))
+}
+
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn clEnqueueTask(
     queue: Handle<'_, Queue>,
     kernel: Handle<'_, Kernel>,

@@ -9,13 +9,15 @@ use crate::dispatch;
 
 pub const VENDOR: &str = env!("ICD_VENDOR");
 pub const PROFILE: &str = "FULL_PROFILE";
-pub const VERSION: &str = concat!("OpenCL 3.0 ", env!("ICD_NAME"), " ", env!("CARGO_PKG_VERSION"));
-pub const NUMERIC_VERSION: cl_version = make_version(3, 0, 0);
+pub const VERSION: &str = concat!("OpenCL 3.1 ", env!("ICD_NAME"), " ", env!("CARGO_PKG_VERSION"));
+pub const NUMERIC_VERSION: cl_version = make_version(3, 1, 0);
 
 /// The extensions that do not concern OpenCL C.
 const API_EXTENSIONS: &[Capability] = &[
     Capability { name: "cl_khr_icd", version: (2, 0, 0) },
     Capability { name: "cl_khr_create_command_queue", version: (1, 0, 0) },
+    Capability { name: "cl_khr_device_uuid", version: (1, 0, 0) },
+    Capability { name: "cl_khr_suggested_local_work_size", version: (1, 0, 0) },
     Capability { name: "cl_khr_il_program", version: (1, 0, 0) },
     Capability { name: "cl_khr_expect_assume", version: (1, 0, 0) },
     Capability { name: "cl_khr_spirv_linkonce_odr", version: (1, 0, 0) },

@@ -6,9 +6,8 @@ kernel int result(void) { return 0; } // error: a kernel must return 'void'
 kernel void flag(bool b) {}           // error: cannot have type 'bool'
 kernel void own(int *p) {}            // error: cannot point outside global, constant and local
 
-kernel void k(global half *h, int n, read_only image2d_t picture) {
+kernel void k(int n, read_only image2d_t picture) {
     int cells[n];                     // error: variable length arrays
-    float f = *h;                     // error: needs the extension cl_khr_fp16
     image2d_t other;                  // error: an image can only be a function's parameter
     write_imagef(picture, (int2)0, (float4)0);  // error: no matching function
     break;                            // error: 'break' is not in a loop or a switch

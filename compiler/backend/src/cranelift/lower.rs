@@ -231,6 +231,7 @@ impl<'b> Lowering<'_, 'b> {
             Mul => ins.imul(x, y),
             MulHiS => ins.smulhi(x, y),
             MulHiU => ins.umulhi(x, y),
+            DotUU | DotSS | DotUS => unreachable!("{op:?} is not legal"),
             DivS => ins.sdiv(x, y),
             DivU => ins.udiv(x, y),
             RemS => ins.srem(x, y),

@@ -232,6 +232,8 @@ pub const SCATTER_FAR: Forms =
 // Instructions that serve one lane size.
 pub const ZERO: Pair = [VEX_Vpxor_xmm_xmm_xmmm128, EVEX_Vpxord_xmm_k1z_xmm_xmmm128b32];
 pub const MUL_WORDS_U: Pair = [VEX_Vpmuludq_ymm_ymm_ymmm256, EVEX_Vpmuludq_zmm_k1z_zmm_zmmm512b64];
+pub const ADD_DOT_PRODUCT: Pair =
+    [VEX_Vpdpbusd_ymm_ymm_ymmm256, EVEX_Vpdpbusd_zmm_k1z_zmm_zmmm512b32];
 pub const MUL_WORDS_S: Pair = [VEX_Vpmuldq_ymm_ymm_ymmm256, EVEX_Vpmuldq_zmm_k1z_zmm_zmmm512b64];
 pub const SHUFFLE_BYTES: Pair = [VEX_Vpshufb_ymm_ymm_ymmm256, EVEX_Vpshufb_zmm_k1z_zmm_zmmm512];
 pub const SHUFFLE_PAIRS: Pair =

@@ -11,10 +11,13 @@ pub enum Version {
     V1_2 = 120,
     V2_0 = 200,
     V3_0 = 300,
+    V3_1 = 310,
 }
 
 impl Version {
-    pub const ALL: [Self; 5] = [Self::V1_0, Self::V1_1, Self::V1_2, Self::V2_0, Self::V3_0];
+    pub const ALL: [Self; 6] =
+        [Self::V1_0, Self::V1_1, Self::V1_2, Self::V2_0, Self::V3_0, Self::V3_1];
+    pub const LATEST: Self = Self::V3_1;
 }
 
 /// A `-D` or `-U` option.

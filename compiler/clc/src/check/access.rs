@@ -160,7 +160,6 @@ impl Checker<'_> {
                 if let Some(variable) = self.root_variable(target) {
                     variable.assigned = true;
                 }
-                self.allow_value_of(ty, loc)?;
                 return self.require_complete(ty, loc, "the assignment's target");
             }
         };

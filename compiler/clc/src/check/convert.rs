@@ -60,7 +60,6 @@ impl Checker<'_> {
             _ => {}
         }
         self.require_complete(ty, loc, "a value")?;
-        self.allow_value_of(ty, loc)?;
         Ok(self.add(ExprKind::Load(expr), ty, loc))
     }
 
@@ -122,7 +121,10 @@ impl Checker<'_> {
             (Kind::Void, _) => Fit::Impossible,
             (a, b) if a == b => Fit::Exact,
             (Kind::Scalar(a), Kind::Scalar(b)) => {
-                let promoted = if a.is_float() { b > a } else { b == Scalar::Int && a < b };
+                let promoted = match (a, b) {
+                    (Scalar::Half, Scalar::Float) | (Scalar::Float, Scalar::Double) => true,
+                    _ => b == Scalar::Int && a < b,
+                };
                 if promoted { Fit::Promoted } else { Fit::Converted }
             }
             (Kind::Scalar(a), Kind::Vector(b, _)) if a == b => Fit::Widened,
@@ -219,7 +221,6 @@ impl Checker<'_> {
                 format!("cannot cast {source} to {target}{why}"),
             );
         }
-        self.allow_value_of(to, loc)?;
         if from.kind == Kind::Scalar(Scalar::Bool) && to.is_vector() {
             // A true lane is -1.
             let one = self.convert(expr, Scalar::Int);
@@ -256,7 +257,6 @@ impl Checker<'_> {
             return self
                 .fail(loc, format!("cannot reinterpret {source} as {target}: sizes must match"));
         }
-        self.allow_value_of(to, loc)?;
         Ok(self.add(ExprKind::Reinterpret(expr), to, loc))
     }
 }

@@ -14,7 +14,6 @@ impl Checker<'_> {
         if let Some(item) = self.program.types.item(ty) {
             return self.pointer_type(item, loc);
         }
-        self.allow_value_of(ty, loc)?;
         match (ty.kind, ty.space) {
             (Kind::Void, _) => self.fail(loc, "a parameter cannot have type 'void'"),
             (Kind::Image(..), Some(Space::Global)) | (_, None | Some(Space::Private)) => {
@@ -34,7 +33,6 @@ impl Checker<'_> {
         if result.is_array() || matches!(result.kind, Kind::Image(..)) {
             return self.fail(loc, format!("a function cannot return {}", self.show(result)));
         }
-        self.allow_value_of(result, loc)?;
         let params = params.iter().map(|param| param.ty.unqualified()).collect();
         let signature = Signature { result: result.unqualified(), params };
         let id = match self.defining.take() {

@@ -90,6 +90,7 @@ impl Checker<'_> {
         let (op, operand, result) = match (name, args.len()) {
             ("barrier", 0) => (Op::Barrier, first, first),
             ("fence", 0) => (Op::Fence, first, first),
+            ("clock", 0) => (Op::Clock, first, Scalar::ULong.into()),
             ("fromhalf", 1) => {
                 (Op::Cast(Cast::FromHalf), Scalar::UShort.into(), Scalar::Float.into())
             }

@@ -20,7 +20,7 @@ mod scope;
 mod statement;
 mod variable;
 
-use gantry_cpp::{Config, Diagnostics, Loc, Symbol, Symbols, Version, supports};
+use gantry_cpp::{Config, Diagnostics, Loc, Symbol, Symbols, Version};
 use gantry_ir::{FuncId, Space};
 
 pub use self::attributes::{Alias, Attributes, Declaration, Parameter, Storage, VectorSize};
@@ -43,7 +43,6 @@ pub struct Dialect {
     pub is_library: bool,
     pub relaxed_math: bool,
     pub single_precision_constant: bool,
-    pub half_arithmetic: bool,
 }
 
 impl Dialect {
@@ -53,17 +52,15 @@ impl Dialect {
             is_library: false,
             relaxed_math: config.fast_relaxed_math || config.unsafe_math,
             single_precision_constant: config.single_precision_constant,
-            half_arithmetic: supports("cl_khr_fp16"),
         }
     }
 
     pub fn of_library(relaxed_math: bool) -> Self {
         Self {
-            version: Version::V3_0,
+            version: Version::LATEST,
             is_library: true,
             relaxed_math,
             single_precision_constant: false,
-            half_arithmetic: true,
         }
     }
 

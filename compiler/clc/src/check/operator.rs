@@ -165,7 +165,7 @@ impl Checker<'_> {
             (Remainder | And | Or | Xor | ShiftLeft | ShiftRight, _) if !is_integral(ty) => {
                 return None;
             }
-            (Multiply, Some(Scalar::Float | Scalar::Double)) if self.contract => {
+            (Multiply, Some(element)) if element.is_float() && self.contract => {
                 op = FusibleMultiply
             }
             _ => {}

@@ -3,6 +3,7 @@
 use gantry_cpp::literal::{self, FloatSuffix, Integer, Number};
 use gantry_cpp::{Loc, Symbol, Token};
 use gantry_ir::Space;
+use half::f16;
 
 use super::{Binding, Checker, Reported, Result};
 use crate::tree::{ExprId, ExprKind, VarId};
@@ -16,7 +17,7 @@ impl Checker<'_> {
 
     pub(super) fn float_constant(&mut self, scalar: Scalar, value: f64, loc: Loc) -> ExprId {
         let bits = match scalar {
-            Scalar::Half => half::f16::from_f64(value).to_bits().into(),
+            Scalar::Half => f16::from_f64(value).to_bits().into(),
             _ => gantry_ir::eval::float_bits(scalar.ir(), value),
         };
         self.constant(scalar, bits, loc)
@@ -36,8 +37,8 @@ impl Checker<'_> {
                     FloatSuffix::Single => Scalar::Float,
                     FloatSuffix::Double => Scalar::Double,
                 };
-                self.allow_value_of(scalar.into(), token.loc)?;
-                if value.is_infinite() {
+                let is_half_infinite = scalar == Scalar::Half && f16::from_f64(value).is_infinite();
+                if value.is_infinite() || is_half_infinite {
                     let message = format!("the constant is too large for '{}'", scalar.name());
                     self.diagnostics.warning(token.loc, message);
                 }
@@ -94,16 +95,6 @@ impl Checker<'_> {
 
     pub(super) fn copy_at(&mut self, expr: ExprId, loc: Loc) -> ExprId {
         self.add(self.program[expr].kind, self.ty(expr), loc)
-    }
-
-    /// Refuses `half` values on a device without `cl_khr_fp16`.
-    pub(super) fn allow_value_of(&mut self, ty: Type, loc: Loc) -> Result<()> {
-        if ty.element() == Some(Scalar::Half) && !self.dialect.half_arithmetic {
-            self.error(loc, "a value of type 'half' needs the extension cl_khr_fp16");
-            self.diagnostics.help("use 'vload_half' and 'vstore_half' on a pointer to 'half'");
-            return Err(Reported);
-        }
-        Ok(())
     }
 }
 

@@ -12,7 +12,7 @@ use super::{Checker, Dialect, Result};
 use crate::library;
 use crate::parse::Keyword;
 use crate::tree::{ExprId, VarId};
-use crate::types::{self, Kind, RecordId, Scalar, Type};
+use crate::types::{self, RecordId, Scalar, Type};
 
 #[derive(Clone, Copy)]
 pub enum Binding {
@@ -68,9 +68,7 @@ impl Scopes {
             let text = &symbols[Symbol::new(index)];
             let is_word = matches!(text.first(), Some(b'_' | b'a'..=b'z'));
             let keyword = is_word.then(|| Keyword::of(text, dialect)).flatten();
-            let kind = is_word.then(|| types::predefined(text)).flatten().filter(|kind| {
-                dialect.half_arithmetic || !matches!(kind, Kind::Vector(Scalar::Half, _))
-            });
+            let kind = is_word.then(|| types::predefined(text)).flatten();
             let meaning = kind.map(|kind| Binding::Typedef(kind.into()));
             let ordinary = meaning.map(|meaning| Entry { meaning, depth: 0, loc: Loc::default() });
             Name { keyword, ordinary, tag: None }
@@ -160,7 +158,7 @@ impl Checker<'_> {
             }
         }
         if wanted(Binding::Typedef(Scalar::Int.into())) {
-            for stem in "char uchar short ushort int uint long ulong float double".split(' ') {
+            for stem in "char uchar short ushort int uint long ulong half float double".split(' ') {
                 names.extend(
                     ["", "2", "3", "4", "8", "16"].map(|lanes| format!("{stem}{lanes}").into()),
                 );

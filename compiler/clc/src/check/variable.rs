@@ -110,7 +110,6 @@ impl Checker<'_> {
         if !(has_initializer && matches!(ty.kind, Kind::Array(_, UNSIZED))) {
             self.require_complete(ty, loc, "the variable")?;
         }
-        self.allow_value_of(ty, loc)?;
         match (ty.space, has_initializer) {
             (Some(Space::Constant), false) => {
                 self.fail(loc, "a variable in the constant address space must be initialized")

@@ -217,7 +217,7 @@ impl Lowerer<'_, '_> {
         self.storable(value, scalar)
     }
 
-    /// A sum or difference whose operand at `side` is a product, rounded once.
+    /// A sum or difference whose operand at `side` is a product, which is not rounded first.
     pub(super) fn fuse(
         &mut self,
         op: BinaryOp,
@@ -225,15 +225,21 @@ impl Lowerer<'_, '_> {
         side: usize,
         ty: Type,
     ) -> Option<Value> {
-        let product = &self.func[operands[side]];
+        let (scalar, mut product) = (ty.representation(), &self.func[operands[side]]);
+        if scalar == Scalar::Half && product.op == Op::Cast(Cast::ToHalf) {
+            product = &self.func[product.args[0]];
+        }
         let (Op::Binary(Binary::FMul), &[x, y]) = (product.op, &product.args[..]) else {
             return None;
         };
-        let mut args = [x, y, operands[1 - side]];
+        let (mut args, float) =
+            ([x, y, self.computable(operands[1 - side], scalar)], self.func.ty(x));
         if op == BinaryOp::Subtract {
             let negated = if side == 0 { 2 } else { 0 };
-            args[negated] = self.unary(UnaryOp::Negate, args[negated], ty, ty);
+            args[negated] =
+                self.emit_with(Op::Unary(Unary::FNeg), float, &[args[negated]], self.float_flags);
         }
-        Some(self.emit_with(Op::Fma, lane_type(ty), &args, self.float_flags))
+        let sum = self.emit_with(Op::Fma, float, &args, self.float_flags);
+        Some(self.storable(sum, scalar))
     }
 }

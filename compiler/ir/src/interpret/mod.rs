@@ -82,6 +82,8 @@ struct Group<'g> {
     items: &'g WorkItems,
     id: [usize; 3],
     arg_block: u64,
+    /// What `Op::Arg` reads: a copy of the block that has addresses for local arguments.
+    arg_values: u64,
     fuel: u64,
     sub_group_size: usize,
     barriers_passed: u64,
@@ -104,12 +106,12 @@ impl<'m> Interpreter<'m> {
         items: &WorkItems,
         args: &[u8],
     ) -> Result<(), Fault> {
-        let mut args = args.to_vec();
+        let mut values = args.to_vec();
         for arg in kernel.args.iter().filter(|arg| arg.kind == ArgKind::Local) {
-            let word = args[arg.offset as usize..].first_chunk_mut().expect("a whole block");
+            let word = values[arg.offset as usize..].first_chunk_mut().expect("a whole block");
             *word = memory.allocate_local(u64::from_le_bytes(*word)).to_le_bytes();
         }
-        let mut group = Group::new(memory, items, args, self.settings.fuel);
+        let mut group = Group::new(memory, items, args, values, self.settings.fuel);
         group.sub_group_size = kernel.sub_group_size();
         self.points(items.groups()).into_iter().try_for_each(|id| {
             group.id = id;
@@ -125,7 +127,8 @@ impl<'m> Interpreter<'m> {
         args: &[Vec<u64>],
         arg_block: &[u8],
     ) -> Result<Vec<u64>, Fault> {
-        let mut group = Group::new(memory, &WorkItems::ONE, arg_block.to_vec(), self.settings.fuel);
+        let mut group =
+            Group::new(memory, &WorkItems::ONE, arg_block, arg_block.to_vec(), self.settings.fuel);
         let mut thread = Thread::new(self);
         thread.start(func, [0; 3], &args.concat())?;
         loop {
@@ -185,9 +188,16 @@ impl<'m> Interpreter<'m> {
 }
 
 impl<'g> Group<'g> {
-    fn new(memory: &'g mut Memory, items: &'g WorkItems, args: Vec<u8>, fuel: u64) -> Self {
+    fn new(
+        memory: &'g mut Memory,
+        items: &'g WorkItems,
+        args: &[u8],
+        values: Vec<u8>,
+        fuel: u64,
+    ) -> Self {
         Self {
-            arg_block: memory.allocate(args),
+            arg_block: memory.allocate(args.to_vec()),
+            arg_values: memory.allocate(values),
             memory,
             items,
             id: [0; 3],

@@ -249,7 +249,7 @@ impl<'i, 'm> Thread<'i, 'm> {
             Op::GlobalAddr(global) => group.memory.variables[global],
             Op::ArgBlock => group.arg_block,
             Op::Arg(offset) => {
-                let address = group.arg_block + u64::from(offset);
+                let address = group.arg_values + u64::from(offset);
                 load(self.bytes(group, Mem::new(Space::Constant), step.ty, address)?)
             }
             Op::Query(query) => group.query(query, self.local_id),
@@ -271,6 +271,7 @@ impl<'i, 'm> Thread<'i, 'm> {
                 self.access(group, Mem::new(space), step.ty, arg(0, 0), Touch::Atomic, update)?
             }
             Op::Printf | Op::CallHost => return Err("the interpreter cannot call the host".into()),
+            Op::Clock => crate::eval::clock(0, 0, 0),
             Op::Splat => arg(0, 0),
             Op::Extract(lane) => arg(0, lane.into()),
             Op::Shuffle(list) => match frame.code.func[list][lane] {

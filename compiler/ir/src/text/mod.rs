@@ -34,7 +34,7 @@ pub use print::InstText;
 use crate::{Flags, Inlining, Linkage, Op, Query, Type, TypeQualifiers};
 
 /// The operations that have no immediate.
-const PLAIN_OPS: [(&str, Op); 13] = [
+const PLAIN_OPS: [(&str, Op); 14] = [
     ("fma", Op::Fma),
     ("select", Op::Select),
     ("ptr_add", Op::PtrAdd),
@@ -44,6 +44,7 @@ const PLAIN_OPS: [(&str, Op); 13] = [
     ("barrier", Op::Barrier),
     ("printf", Op::Printf),
     ("call_host", Op::CallHost),
+    ("clock", Op::Clock),
     ("splat", Op::Splat),
     ("permute", Op::Permute),
     ("mask_bits", Op::MaskBits),

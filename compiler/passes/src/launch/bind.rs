@@ -6,7 +6,7 @@ use std::mem::offset_of;
 
 use gantry_ir::{
     ArgKind, AtomicOp, Builder, Compare, Function, GlobalId, Inst, Mem, Op, Query, Space, Type,
-    Value,
+    Value, eval,
 };
 use rustc_hash::FxHashMap;
 
@@ -52,6 +52,11 @@ pub fn bind(func: &mut Function, facts: &Facts, addresses: &[u64]) -> u64 {
                 let result =
                     b.push(Op::CallHost, Type::I64, &[function, state, inst.args[0], inst.args[1]]);
                 b.resize(inst.ty, true, result)
+            }
+            Op::Clock => {
+                let function = b.func.constant(Type::PTR, eval::clock as *const () as u64);
+                let unused = b.int(Type::I64, 0);
+                b.push(Op::CallHost, Type::I64, &[function, unused, unused, unused])
             }
             Op::Atomic(op, space @ (Space::Local | Space::Private)) => {
                 plain_atomic(b, op, space, &inst)

@@ -60,6 +60,8 @@ fn has_binary(target: Target, func: &Function, op: Binary, ty: Type, y: Value) -
     use Binary::*;
     match op {
         DivS | DivU | RemS | RemU => false,
+        DotUU | DotSS => false,
+        DotUS => ty.is_packet() && target.has_dot_product(),
         MinS | MinU | MaxS | MaxU => has_min_max(target, ty),
         _ if !ty.is_packet() => true,
         MulHiS | MulHiU => ty.bits() == 32,

@@ -82,6 +82,7 @@ impl Expander<'_> {
                 self.select(less, yes, no)
             }
             MulHiS | MulHiU => self.high_product(op == MulHiS, x, y),
+            DotUU | DotSS | DotUS => self.dot_product(op, x, y),
             Shl | ShrS | ShrU => self.shift(op, x, y),
             Rotl => {
                 let back = self.on_count(y, |this, count| this.subtract_from(0, count));

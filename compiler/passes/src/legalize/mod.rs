@@ -16,6 +16,7 @@
 
 mod abilities;
 mod convert;
+mod dot_product;
 mod editor;
 mod expand;
 mod integer;

@@ -18,6 +18,7 @@ mod dead_code;
 mod duplicate;
 mod fold;
 mod graph;
+mod halves;
 mod hoist;
 mod induction;
 mod inline;
@@ -92,6 +93,9 @@ pub fn optimize_item(func: &mut Function, facts: &Facts, effort: Effort) {
     }
     if optimizer.has_cycles() {
         optimizer.improve_item_loops(effort);
+    }
+    if halves::widen_halves(optimizer.func, &optimizer.cfg) {
+        optimizer.fold();
     }
     *func = compacted(func);
 }

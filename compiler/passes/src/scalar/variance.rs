@@ -41,7 +41,7 @@ impl Variance {
                     {
                         0
                     }
-                    Op::Atomic(..) | Op::SubGroup(_) => 0,
+                    Op::Atomic(..) | Op::SubGroup(_) | Op::Clock => 0,
                     _ if least == UNIFORM => UNIFORM,
                     Op::Binary(Binary::Shl) => {
                         raised(constant.map_or(0, |count| count as u32 & 63))

@@ -7,7 +7,7 @@ use opencl_sys::cl_icd::cl_icd_dispatch;
 
 use crate::api::support::*;
 
-/// The entry points of OpenCL 1.0 to 3.0.
+/// The entry points of OpenCL 1.0 to 3.1.
 const CORE: &str = "
     clBuildProgram clCloneKernel clCompileProgram clCreateBuffer clCreateBufferWithProperties
     clCreateCommandQueue clCreateCommandQueueWithProperties clCreateContext
@@ -26,7 +26,8 @@ const CORE: &str = "
     clFinish clFlush clGetCommandQueueInfo clGetContextInfo clGetDeviceAndHostTimer clGetDeviceIDs
     clGetDeviceInfo clGetEventInfo clGetEventProfilingInfo clGetExtensionFunctionAddress
     clGetExtensionFunctionAddressForPlatform clGetHostTimer clGetImageInfo clGetKernelArgInfo
-    clGetKernelInfo clGetKernelSubGroupInfo clGetKernelWorkGroupInfo clGetMemObjectInfo
+    clGetKernelInfo clGetKernelSubGroupInfo clGetKernelSuggestedLocalWorkSize
+    clGetKernelWorkGroupInfo clGetMemObjectInfo
     clGetPipeInfo clGetPlatformIDs clGetPlatformInfo clGetProgramBuildInfo clGetProgramInfo
     clGetSamplerInfo clGetSupportedImageFormats clLinkProgram clReleaseCommandQueue
     clReleaseContext clReleaseDevice clReleaseEvent clReleaseKernel clReleaseMemObject

@@ -207,3 +207,17 @@ fn GivenAnImageWhenAKernelQueriesItThenItGetsTheSizesAndTheFormat() {
         assert_eq!(out, [5, 3, 2, 1, 1], "{}", program.engine());
     }
 }
+
+#[test]
+fn GivenHalfColoursWhenReadingAndWritingThenTheyConvertAsFloatsDo() {
+    let source = "kernel void test(image1d_t from, write_only image1d_t to) {
+                      write_imageh(to, 0, read_imageh(from, 0) * 0.5h);
+                  }";
+    let [from, to] =
+        [Type::Unorm8, Type::Float].map(|ty| packed(Shape::Line, Order::Rgba, ty, [1; 3]));
+    for program in variants(source) {
+        let mut out = [9f32; 4];
+        program.run("test", 1, &mut [pixels(from, &mut [0u8, 85, 255, 255]), pixels(to, &mut out)]);
+        assert_eq!(out, [0.0, 1365.0 / 8192.0, 0.5, 0.5], "{}", program.engine());
+    }
+}

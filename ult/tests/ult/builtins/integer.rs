@@ -80,3 +80,54 @@ fn GivenOperandsOf24BitsWhenMultiplyingThenTheLow32BitsAreKept() {
             x * y + z
         });
 }
+
+#[test]
+fn GivenEachTypeWhenReversingBitsThenOnlyItsOwnBitsMove() {
+    check("bit_reverse(x)", |ty, [x]| (x.bits(ty).reverse_bits() >> (64 - ty.bits)).into());
+}
+
+#[test]
+fn GivenEmptyWholeAndInnerFieldsWhenExtractingAndInsertingThenOnlyTheirBitsCount() {
+    for ty in [CHAR, USHORT, INT, ULONG] {
+        let fields = [(0, 0), (ty.bits, 0), (0, ty.bits), (3, 4), (ty.bits - 1, 1)];
+        let operands: Vec<[i128; 3]> = combinations(&ty.samples())
+            .into_iter()
+            .flat_map(|[x]| fields.map(|(offset, count)| [x, offset.into(), count.into()]))
+            .collect();
+        let check = |call: &str, expected: fn([i128; 3]) -> i128| {
+            let expression =
+                &format!("as_{}#({call}, convert_uint#(y), convert_uint#(z)))", ty.name);
+            Lanewise { expression, input: ty, output: ty }.check_length(3, &operands, expected);
+        };
+        check("bitfield_extract_unsigned(x", |[x, at, count]| x >> at & ((1 << count) - 1));
+        check("bitfield_extract_signed(x", |[x, at, count]| match count {
+            0 => 0,
+            _ => x >> at << (128 - count) >> (128 - count),
+        });
+        check("bitfield_insert(x, ~x", |[x, at, count]| {
+            let field = ((1 << count) - 1) << at;
+            x & !field | !x << at & field
+        });
+    }
+}
+
+#[test]
+fn GivenBytesOfEachSignWhenTakingDotProductsThenOnlyTheAccumulatingFormSaturates() {
+    let operands =
+        combinations(&[0, 0x0102_03ff, 0x7f7f_7f7f, 0x8080_8080, 0xffff_ffff, 0x7fff_fffe]);
+    for (a, b, sum) in
+        [(UCHAR, UCHAR, UINT), (CHAR, CHAR, INT), (UCHAR, CHAR, INT), (CHAR, UCHAR, INT)]
+    {
+        let wrap = |ty: Type, bits: i128| (bits - ty.min()).rem_euclid(1 << ty.bits) + ty.min();
+        let dot = |x: i128, y: i128| -> i128 {
+            [0, 8, 16, 24].iter().map(|at| wrap(a, x >> at) * wrap(b, y >> at)).sum()
+        };
+        let factors = format!("as_{}4(x), as_{}4(y)", a.name, b.name);
+        let (wrapping, saturating) =
+            (format!("(uint)z + dot({factors})"), format!("dot_acc_sat({factors}, z)"));
+        let apply = |expression| Lanewise { expression, input: sum, output: sum };
+        apply(&wrapping).check_length(1, &operands, |[x, y, z]| z + dot(x, y));
+        apply(&saturating)
+            .check_length(1, &operands, |[x, y, z]| sum.saturate(wrap(sum, z) + dot(x, y)));
+    }
+}

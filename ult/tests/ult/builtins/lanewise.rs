@@ -1,6 +1,7 @@
 //! Checks an expression that works lane by lane against the same function in Rust.
 
 use gantry_ult::fixture::{Arg, KernelFixture};
+use half::f16;
 
 /// A scalar type of OpenCL C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +18,7 @@ pub const INT: Type = Type { name: "int", bits: 32 };
 pub const UINT: Type = Type { name: "uint", bits: 32 };
 pub const LONG: Type = Type { name: "long", bits: 64 };
 pub const ULONG: Type = Type { name: "ulong", bits: 64 };
+pub const HALF: Type = Type { name: "half", bits: 16 };
 pub const FLOAT: Type = Type { name: "float", bits: 32 };
 pub const DOUBLE: Type = Type { name: "double", bits: 64 };
 
@@ -60,7 +62,7 @@ impl Type {
     }
 }
 
-/// `i128` stands for every integer type and `f64` for both floating-point types.
+/// `i128` stands for every integer type and `f64` for every floating-point type.
 pub trait Value: Copy + std::fmt::Debug {
     /// Integers wrap, and all NaNs have the same bits.
     fn bits(self, ty: Type) -> u64;
@@ -75,8 +77,19 @@ impl Value for i128 {
 impl Value for f64 {
     fn bits(self, ty: Type) -> u64 {
         let value = if self.is_nan() { f64::NAN } else { self };
-        if ty == FLOAT { (value as f32).to_bits().into() } else { value.to_bits() }
+        match ty {
+            HALF => f16::from_f64(to_half(value, f64::round_ties_even)).to_bits().into(),
+            FLOAT => (value as f32).to_bits().into(),
+            _ => value.to_bits(),
+        }
     }
+}
+
+/// Rounds to the precision of `half`, but not to its range, as `round` does to an integer.
+pub fn to_half(value: f64, round: fn(f64) -> f64) -> f64 {
+    let exponent = (value.to_bits() >> 52 & 0x7ff) as i32 - 1023;
+    let unit = 2f64.powi(exponent.clamp(-14, 16) - 10);
+    round(value / unit) * unit
 }
 
 /// Every way to choose `N` of the values.
@@ -139,6 +152,7 @@ impl Lanewise<'_> {
     fn result_bits(&self, bytes: &[u8]) -> u64 {
         let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
         match self.output {
+            HALF => f16::from_bits(bits as u16).to_f64().bits(HALF),
             FLOAT => f64::from(f32::from_bits(bits as u32)).bits(FLOAT),
             DOUBLE => f64::from_bits(bits).bits(DOUBLE),
             _ => bits,

@@ -1,9 +1,11 @@
 //! The built-in functions, but for math.
 
 mod atomics;
+mod clock;
 mod common;
 mod conversions;
 mod geometric;
+mod halves;
 mod images;
 mod integer;
 mod lanewise;

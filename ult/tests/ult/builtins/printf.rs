@@ -35,6 +35,15 @@ fn GivenLengthModifiersWhenPrintingIntegersThenTheyAreCutToThatSize() {
 }
 
 #[test]
+fn GivenHalvesAndSizesWhenPrintingThenEachHasItsValue() {
+    check(
+        r#""%g %v2hg %zu %td", 1.5h, (half2)(-2, HALF_MAX), (size_t)1 << 40, -3L"#,
+        "1.5 -2,65504 1099511627776 -3",
+        0,
+    );
+}
+
+#[test]
 fn GivenVectorsWhenPrintingThenEachLaneIsFormattedAndCommasSeparateThem() {
     let arguments = r#""%v3hhd %#v2hx %.1v4hlf %v2lg", (char3)(-1, 2, 3), (ushort2)(10, 11), (float4)0.5f, (double2)(1, 2)"#;
     check(arguments, "-1,2,3 0xa,0xb 0.5,0.5,0.5,0.5 1,2", 0);

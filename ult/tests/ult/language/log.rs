@@ -46,7 +46,9 @@ a.h:1:20: note: expanded from macro 'INNER'
 fn GivenAmbiguousCallWhenBuildingThenTheLogListsTheBestCandidates() {
     let log = errors("void f(void) { sqrt(2); }");
     assert!(
-        log.ends_with("  note: candidate: sqrt(float)\n  note: candidate: sqrt(double)\n"),
+        log.ends_with(
+            "sqrt(float)\n  note: candidate: sqrt(double)\n  note: candidate: sqrt(half)\n"
+        ),
         "{log}"
     );
 }

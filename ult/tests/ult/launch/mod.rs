@@ -1,5 +1,6 @@
 //! What generating code for a launch decides and refuses.
 
 mod float_mode;
+mod initialized_memory;
 mod limits;
 mod tiers;

@@ -13,6 +13,15 @@ fn GivenBinaryOfFormatVersionOneWhenLoadingThenItsKernelRuns() {
     assert_eq!(result_of(&Program::from_binary(VERSION_1).unwrap()), 342);
 }
 
+/// A SPIR-V unit with a specialised constant, and OpenCL C that has its own `half4`, `HALF_MAX`,
+/// `bit_reverse`, `dot` and more, as the first release saved them. Never regenerate it.
+#[test]
+fn GivenFirstReleasesBinaryWithNamesThatAreNowBuiltInWhenLoadingThenTheyKeepTheirMeanings() {
+    let program = Program::from_binary(include_bytes!("version_1_names.bin")).unwrap();
+
+    assert_eq!(result_of(&program), 54337);
+}
+
 #[test]
 fn GivenBinaryWhoseHeaderFileIsGoneWhenLoadingThenItRunsAndSavesTheSameBytes() {
     let folder = tempfile::tempdir().unwrap();

@@ -1,5 +1,7 @@
 //! The SPIR-V reader.
 
+use std::{env, fs};
+
 use gantry_compiler::{Il, Options, Outcome, Program, ProgramKind};
 use gantry_ult::fixture::SpirvModule;
 use spirv::{
@@ -109,6 +111,70 @@ fn importing(m: &mut SpirvModule) -> u32 {
     m.value(Op::CompositeExtract, m.int, &[result, 1])
 }
 
+/// `(int)(fabs(-(2048.0h + 3.0h)) * (half)2.0)`, whose sum rounds to 2052.
+fn halves(m: &mut SpirvModule) -> u32 {
+    let (half, double) = (m.named(Op::TypeFloat, &[16]), m.named(Op::TypeFloat, &[64]));
+    let parts = [0x6800, 0x4200].map(|bits| m.global(Op::Constant, half, &[bits]));
+    let sum = m.value(Op::FAdd, half, &parts);
+    let negated = m.value(Op::FNegate, half, &[sum]);
+    let size = standard(m, Std::fabs, half, &[negated]);
+    let two = m.global(Op::Constant, double, &[0, 0x4000_0000]);
+    let two = m.value(Op::FConvert, half, &[two]);
+    let product = m.value(Op::FMul, half, &[size, two]);
+    m.value(Op::ConvertFToS, m.int, &[product])
+}
+
+/// Reverses 3, sets its third byte to -1, and adds that byte to `dot(the result, (char4)2)`.
+fn bits(m: &mut SpirvModule) -> u32 {
+    let [three, ones, eight, sixteen, twos] = [3, -1, 8, 16, 0x0202_0202].map(|it| m.integer(it));
+    let reversed = m.value(Op::BitReverse, m.int, &[three]);
+    let word = m.value(Op::BitFieldInsert, m.int, &[reversed, ones, sixteen, eight]);
+    let byte = m.value(Op::BitFieldSExtract, m.int, &[word, sixteen, eight]);
+    m.value(Op::SDotAccSat, m.int, &[word, twos, byte, 0])
+}
+
+#[test]
+fn GivenHalvesWhenComputingThenEachInstructionRoundsToHalf() {
+    assert_eq!(run(halves), 4104);
+}
+
+#[test]
+fn GivenBitFieldsAndADotProductWhenRunningThenBytesKeepTheirSigns() {
+    assert_eq!(run(bits), 2 * (-64 - 1) - 1);
+}
+
+#[test]
+fn GivenVectorsOfBytesWhenAccumulatingIntoAShortThenItSaturatesAtThatWidth() {
+    for (op, expected) in
+        [(Op::UDotAccSat, 0xffff), (Op::SUDotAccSat, 0x8000), (Op::SDotAccSat, 0x8004)]
+    {
+        let result = run(|m| {
+            let [byte, short] = [8, 16].map(|bits| m.named(Op::TypeInt, &[bits, 0]));
+            let bytes = m.named(Op::TypeVector, &[byte, 4]);
+            let [ones, zero] = [0xff, 0].map(|bits| m.global(Op::Constant, byte, &[bits]));
+            let x = m.global(Op::ConstantComposite, bytes, &[ones, zero, zero, zero]);
+            let start = m.global(Op::Constant, short, &[0x8003]);
+            let sum = m.value(op, short, &[x, x, start]);
+            m.value(Op::UConvert, m.int, &[sum])
+        });
+        assert_eq!(result, expected, "{op:?}");
+    }
+}
+
+#[test]
+fn GivenTwoReadingsOfTheClockWhenComparingThenTheSecondIsNotEarlier() {
+    let result = run(|m| {
+        let (long, [scope, zero]) =
+            (m.named(Op::TypeInt, &[64, 0]), [Scope::Device as i32, 0].map(|it| m.integer(it)));
+        let pair = m.named(Op::TypeVector, &[m.int, 2]);
+        let [first, second] = [long, pair].map(|ty| m.value(Op::ReadClockKHR, ty, &[scope]));
+        let second = m.value(Op::Bitcast, long, &[second]);
+        let is_in_order = m.value(Op::ULessThanEqual, m.bool, &[first, second]);
+        m.value(Op::Select, m.int, &[is_in_order, scope, zero])
+    });
+    assert_eq!(result, 1);
+}
+
 #[test]
 fn GivenLoopWhoseBlocksAreOutOfOrderWhenRunningThenItsPhisCarryTheSum() {
     assert_eq!(run(looping), 10);
@@ -197,7 +263,7 @@ fn GivenBigEndianModuleWhenBuildingThenItRunsAlike() {
 
 #[test]
 fn GivenAbsentCapabilityWhenBuildingThenTheLogNamesIt() {
-    for capability in [Capability::Float16, Capability::Pipes, Capability::NamedBarrier] {
+    for capability in [Capability::Shader, Capability::Pipes, Capability::NamedBarrier] {
         assert_refused(&format!("lacks the capability {capability:?}"), |m| {
             m.declare(Op::Capability, &[capability as u32]);
             m.integer(0)
@@ -224,19 +290,24 @@ fn GivenInvalidModuleWhenBuildingThenTheLogNamesTheCause() {
     });
 }
 
+/// `GANTRY_MUTATIONS` sets how many are tried, and `GANTRY_MODULES` names a folder of more originals.
 #[test]
 fn GivenMutatedModulesWhenBuildingThenEachBuildsOrGetsAnOrdinaryError() {
-    let originals = [looping as Body, table, vectors, together, importing].map(module);
+    let mut originals =
+        Vec::from([looping as Body, table, vectors, together, importing, halves, bits].map(module));
+    let files = env::var_os("GANTRY_MODULES").into_iter().flat_map(|it| fs::read_dir(it).unwrap());
+    originals.extend(files.map(|file| fs::read(file.unwrap().path()).unwrap()));
     let (mut random, mut built, mut refused) = (fastrand::Rng::with_seed(1), 0, 0);
-    for round in 0..5000 {
+    for round in 0..env::var("GANTRY_MUTATIONS").map_or(5000, |it| it.parse().unwrap()) {
         let original = originals[round % originals.len()].as_chunks().0;
         let mut words: Vec<_> = original.iter().copied().map(u32::from_le_bytes).collect();
         for _ in 0..random.usize(1..=2) {
             let at = random.usize(5..words.len());
-            words[at] = match random.u8(..4) {
+            words[at] = match random.u8(..5) {
                 0 => words[at] ^ 1 << random.u32(..32),
                 1 => words[at] & !0xffff | random.u32(..404),
                 2 => words[random.usize(..words.len())],
+                3 => words[at].wrapping_add_signed(random.i32(-9..10)),
                 _ => random.u32(..30),
             };
         }

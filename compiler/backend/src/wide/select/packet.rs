@@ -43,6 +43,9 @@ impl Selector<'_> {
     pub(super) fn binary(&mut self, value: Value, op: Binary, x: Value, y: Value) -> Reg {
         use Binary::*;
         let ty = self.ty(value);
+        if let Some((sum, factors)) = self.as_dot_product(op, x, y) {
+            return self.dot_product(sum, factors);
+        }
         let (x, y) = if op.is_commutative() && op != Xor { self.memory_last(x, y) } else { (x, y) };
         let code = match op {
             And | Or | Xor => return self.logic(value, op, x, y),
@@ -62,10 +65,40 @@ impl Selector<'_> {
             FDiv => self.float_form(&ops::F_DIV, ty),
             FMin => self.float_form(&ops::F_MIN, ty),
             FMax => self.float_form(&ops::F_MAX, ty),
-            DivS | DivU | RemS | RemU => unreachable!("{op:?} is not legal"),
+            DivS | DivU | RemS | RemU | DotUU | DotSS | DotUS => {
+                unreachable!("{op:?} is not legal")
+            }
         };
         let operands = [Use(self.reg(x)), self.source(y)];
         self.def(code, self.view(ty), operands)
+    }
+
+    /// The operation as a dot product, and what that is added to.
+    fn as_dot_product(
+        &self,
+        op: Binary,
+        x: Value,
+        y: Value,
+    ) -> Option<(Option<Value>, [Value; 2])> {
+        let added = |(sum, product)| {
+            let factors = self.operands_of(product, Op::Binary(Binary::DotUS))?;
+            self.is_foldable(product).then_some((Some(sum), factors))
+        };
+        match op {
+            Binary::DotUS => Some((None, [x, y])),
+            Binary::Add => [(x, y), (y, x)].into_iter().find_map(added),
+            _ => None,
+        }
+    }
+
+    fn dot_product(&mut self, sum: Option<Value>, [x, y]: [Value; 2]) -> Reg {
+        self.now.carried = sum.is_some_and(|sum| self.info[sum].carried);
+        let sum = match sum {
+            Some(sum) => self.reg(sum),
+            None => self.zero(),
+        };
+        let factors = [Use(self.reg(x)), self.source(y)];
+        self.update(self.pair(ops::ADD_DOT_PRODUCT), sum, factors)
     }
 
     fn shift(&mut self, op: Binary, ty: Type, x: Value, count: Value) -> Reg {

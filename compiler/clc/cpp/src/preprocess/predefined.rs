@@ -10,12 +10,13 @@ use crate::{features, literal, supports};
 
 /// The fixed date keeps builds reproducible.
 const FIXED: &str = r#"
-#define __OPENCL_VERSION__ 300
+#define __OPENCL_VERSION__ 310
 #define CL_VERSION_1_0 100
 #define CL_VERSION_1_1 110
 #define CL_VERSION_1_2 120
 #define CL_VERSION_2_0 200
 #define CL_VERSION_3_0 300
+#define CL_VERSION_3_1 310
 #define __ENDIAN_LITTLE__ 1
 #define __STDC__ 1
 #define __STDC_VERSION__ 199901L

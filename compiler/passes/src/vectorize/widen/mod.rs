@@ -240,6 +240,11 @@ impl Widener<'_, '_> {
                 Op::Atomic(..) => self.emit_atomic(value),
                 Op::Printf => self.emit_per_lane(value),
                 Op::SubGroup(op) => self.emit_sub_group(value, op),
+                Op::Clock => {
+                    let now = self.b.push(Op::Clock, inst.ty, &[]);
+                    let now = self.splat(now);
+                    self.define(value, self.repeated(now));
+                }
                 Op::Fence => _ = self.b.push(Op::Fence, Type::VOID, &[]),
                 // A barrier is left only where the gang is the whole group, in lock step.
                 Op::Barrier => self.remark(|| "saves 0 values per work-item".into()),

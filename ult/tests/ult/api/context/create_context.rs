@@ -59,3 +59,26 @@ fn GivenCallbackWhenACallOnTheContextIsRefusedThenItHearsWhichAndWhy() {
         );
     });
 }
+
+#[test]
+fn GivenMemoryToInitializeWhenRunningAKernelOfTheContextThenItFindsZeros() {
+    let mut api = gantry_ult::fixture::ApiFixture::new();
+    let properties = [CL_CONTEXT_MEMORY_INITIALIZE_KHR as isize, 3, 0];
+    // SAFETY: the properties are terminated, and there is one device.
+    let context = create(|code| unsafe {
+        cl::clCreateContext(properties.as_ptr(), 1, &api.device, None, null_mut(), code)
+    });
+    api.context = gantry_ult::fixture::Context::own(context.unwrap());
+    api.queue = api.queue_with(0);
+    let source = "kernel void k(global int *out) {
+                      local int seen[64];
+                      int i = get_global_id(0), mine[64];
+                      out[i] = ++seen[get_local_id(0) + out[i]] + ++mine[out[i]];
+                  }";
+    let (kernel, out) = (api.kernel(&api.program(source, ""), "k"), api.buffer_of(&[0i32; 4096]));
+    api.set_arg(&kernel, 0, out.raw());
+
+    api.launch(&kernel, gantry_ult::fixture::Grid::new([4096]).local([64]));
+
+    assert_eq!(api.read::<i32>(&out), [2; 4096]);
+}

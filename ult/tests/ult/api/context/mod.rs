@@ -20,6 +20,8 @@ macro_rules! context_tests {
                     call.properties = s.list([0x4fff, 1, 0]);
                 GivenFlagThatIsNoBooleanWhenCreatingThenInvalidProperty:
                     call.properties = s.list([USER_SYNC, -1, 0]);
+                GivenUnknownKindOfMemoryToInitializeWhenCreatingThenInvalidProperty:
+                    call.properties = s.list([CL_CONTEXT_MEMORY_INITIALIZE_KHR as isize, 4, 0]);
                 GivenPropertyTwiceWhenCreatingThenInvalidProperty:
                     call.properties =
                         s.list([PLATFORM, s.platform as isize, PLATFORM, s.platform as isize, 0]);

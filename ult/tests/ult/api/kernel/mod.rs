@@ -90,6 +90,7 @@ mod enqueue_task;
 mod get_kernel_arg_info;
 mod get_kernel_info;
 mod get_kernel_sub_group_info;
+mod get_kernel_suggested_local_work_size;
 mod get_kernel_work_group_info;
 mod release_kernel;
 mod retain_kernel;

@@ -51,16 +51,9 @@ refusals! { |s, call|
 }
 
 #[test]
-fn GivenLocalSizeOfZeroWhenSettingThenOnlyOpenCl31AcceptsIt() {
-    Call::test(|s, call| {
-        let version: cl_version =
-            get(cl::clGetPlatformInfo, s.platform, CL_PLATFORM_NUMERIC_VERSION);
-        let expected =
-            if version < make_version(3, 1, 0) { CL_INVALID_ARG_SIZE } else { CL_SUCCESS };
-        assert_eq!(
-            Call { index: 2, size: 0, value: null_mut(), ..*call }.status(),
-            Status(expected)
-        );
+fn GivenLocalSizeOfZeroWhenSettingThenItIsAccepted() {
+    Call::test(|_, call| {
+        Call { index: 2, size: 0, value: null_mut(), ..*call }.status().expect_success();
     });
 }
 

@@ -71,6 +71,11 @@ fn GivenOptionalFeatureWhenQueryingThenTheApiTheListAndTheCompilerAgree() {
         let mut source = String::new();
         for (feature, name) in [
             ("__opencl_c_fp64", CL_DEVICE_DOUBLE_FP_CONFIG),
+            (
+                "__opencl_c_integer_dot_product_input_4x8bit",
+                CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES,
+            ),
+            ("__opencl_c_kernel_clock_scope_device", CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR),
             ("__opencl_c_images", CL_DEVICE_IMAGE_SUPPORT),
             ("__opencl_c_read_write_images", CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS),
             ("__opencl_c_pipes", CL_DEVICE_PIPE_SUPPORT),
@@ -99,5 +104,18 @@ fn GivenRootDeviceWhenQueryingItsOriginThenItHasNone() {
         call.device = s.root;
         assert!(info::<cl_device_id>(call.ask(CL_DEVICE_PARENT_DEVICE)).is_null());
         assert!(matches!(info_slice::<isize>(call.ask(CL_DEVICE_PARTITION_TYPE))[..], [] | [0]));
+    });
+}
+
+#[test]
+fn GivenAnyPartOfTheCpuWhenQueryingUuidsThenItHasTheRootsAndTheDriverHasAnother() {
+    Call::test(|s, call| {
+        let uuid = |name| info::<[u8; 16]>(call.ask(name));
+        assert_eq!(
+            uuid(CL_DEVICE_UUID),
+            get::<[u8; 16]>(cl::clGetDeviceInfo, s.root, CL_DEVICE_UUID)
+        );
+        assert_ne!(uuid(CL_DEVICE_UUID), uuid(CL_DRIVER_UUID));
+        assert_eq!(info::<cl_bool>(call.ask(CL_DEVICE_LUID_VALID)), CL_FALSE);
     });
 }

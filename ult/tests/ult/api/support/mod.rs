@@ -60,6 +60,14 @@ pub mod cl {
             host: *mut c_void,
             errcode_ret: *mut cl_int,
         ) -> cl_mem;
+        pub fn clGetKernelSuggestedLocalWorkSize(
+            queue: cl_command_queue,
+            kernel: cl_kernel,
+            rank: cl_uint,
+            offset: *const usize,
+            global: *const usize,
+            suggested: *mut usize,
+        ) -> cl_int;
         pub fn clSetContextDestructorCallback(
             context: cl_context,
             notify: Callback,

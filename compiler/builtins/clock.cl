@@ -1,0 +1,7 @@
+// The kernel clock. One clock serves every scope, since it is the same for all CPUs.
+
+__for(SCOPE, device, work_group, sub_group)
+ulong clock_read_##SCOPE(void) { return __ir_clock(); }
+
+__for(SCOPE, device, work_group, sub_group)
+uint2 clock_read_hilo_##SCOPE(void) { return as_uint2(__ir_clock()); }
