@@ -26,7 +26,8 @@ pub(crate) fn load(path: &OsStr) -> Result<()> {
     let mut table: cl_icd_dispatch = unsafe { mem::zeroed() };
     resolve!(library into table:
         clBuildProgram clCreateBuffer clCreateCommandQueueWithProperties clCreateContext
-        clCreateImage clCreateKernel clCreateProgramWithBinary clCreateProgramWithSource
+        clCreateImage clCreateKernel clCreateProgramWithBinary clCreateProgramWithIL
+        clCreateProgramWithSource
         clCreateSubBuffer clCreateUserEvent clEnqueueCopyBuffer clEnqueueCopyBufferRect
         clEnqueueFillBuffer clEnqueueMapBuffer clEnqueueMarkerWithWaitList clEnqueueNDRangeKernel
         clEnqueueReadBuffer clEnqueueReadImage clEnqueueSVMMemcpy clEnqueueUnmapMemObject

@@ -141,6 +141,14 @@ impl Session {
         self.finish_build(Program(program?), options)
     }
 
+    /// Builds a SPIR-V module.
+    pub fn build_il(&self, il: &[u8], options: &str) -> Result<Program> {
+        // SAFETY: the module is passed with its length.
+        let program =
+            unsafe { create!(clCreateProgramWithIL(self.context, il.as_ptr().cast(), il.len())) };
+        self.finish_build(Program(program?), options)
+    }
+
     /// Builds what [`Program::binary`] gave.
     pub fn build_binary(&self, binary: &[u8]) -> Result<Program> {
         let (context, mut bytes, length) = (self.context, binary.as_ptr(), binary.len());

@@ -34,6 +34,8 @@ pub struct Driver {
     pub platform: String,
     pub library: PathBuf,
     pub environment: Vec<(&'static str, String)>,
+    /// The version of LLVM that turns workloads into SPIR-V, if it is to get that.
+    pub llvm: Option<u32>,
 }
 
 impl Driver {
@@ -59,13 +61,20 @@ pub fn select(kinds: &[Kind], library: Option<&Path>, targets: &[Target]) -> Res
     Ok(drivers)
 }
 
+/// Gantry on SPIR-V, with Gantry on source as its peer.
+pub fn spirv_and_source(library: Option<&Path>, llvm: u32) -> Result<Vec<Driver>> {
+    let source = gantry(&locate_library(library)?, Target::Auto);
+    let spirv = Driver { name: "SPIR-V".into(), llvm: Some(llvm), ..source.clone() };
+    Ok(vec![spirv, Driver { name: "Source".into(), is_peer: true, ..source }])
+}
+
 fn gantry(library: &Path, target: Target) -> Driver {
     let platform = MANIFEST.name.clone();
     let (name, environment) = match target {
         Target::Auto => (platform.clone(), vec![]),
         _ => (format!("{platform} {target}"), vec![("GANTRY_TARGET", target.to_string())]),
     };
-    Driver { name, is_peer: false, platform, library: library.to_owned(), environment }
+    Driver { name, is_peer: false, platform, library: library.to_owned(), environment, llvm: None }
 }
 
 fn peer(name: &str, platform: &str, icd_file: &str) -> Result<Driver> {
@@ -82,6 +91,7 @@ fn peer(name: &str, platform: &str, icd_file: &str) -> Result<Driver> {
         platform: platform.to_owned(),
         library: library.trim().into(),
         environment: vec![],
+        llvm: None,
     })
 }
 

@@ -74,6 +74,9 @@ struct Selection {
     /// Time each math function, in place of the workloads
     #[arg(long, conflicts_with = "kernels")]
     math: bool,
+    /// Time Gantry on SPIR-V from `clang-LLVM` and `llvm-spirv-LLVM`, against itself on source
+    #[arg(long, value_name = "LLVM", conflicts_with_all = ["drivers", "targets"])]
+    spirv: Option<u32>,
     /// Also write the results to this file as JSON
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -111,6 +114,7 @@ impl Selection {
     }
 
     fn time_costs(&self) -> Result<()> {
+        ensure!(self.spirv.is_none(), "`--spirv` is for kernels, not for costs");
         let budget = Duration::from_millis(self.turn_ms);
         self.run(Table::Costs, costs::all(self.cases()?), |name, cost, workers| {
             Ok(costs::measure(name, cost, workers, self.rounds, budget))
@@ -137,7 +141,10 @@ impl Selection {
             return items.iter().try_for_each(|(name, _)| Ok(writeln!(out, "{name}")?));
         }
 
-        let mut drivers = drivers::select(&self.drivers, self.library.as_deref(), &self.targets)?;
+        let mut drivers = match self.spirv {
+            Some(llvm) => drivers::spirv_and_source(self.library.as_deref(), llvm)?,
+            None => drivers::select(&self.drivers, self.library.as_deref(), &self.targets)?,
+        };
         if table == Table::Costs {
             drivers.iter_mut().for_each(Driver::disable_cache);
         }

@@ -25,7 +25,10 @@ impl Prepared {
             .map(|(seed, buffer)| Storage::new(session, &queue, buffer, seed))
             .collect::<Result<Vec<_>>>()?;
         let start = Instant::now();
-        let program = session.build(&case.source, &case.options)?;
+        let program = match &case.il {
+            Some(il) => session.build_il(il, &case.options)?,
+            None => session.build(&case.source, &case.options)?,
+        };
         let mut kernels = Vec::new();
         for launch in &case.launches {
             let kernel = program.kernel(&launch.kernel)?;

@@ -5,6 +5,7 @@
 pub mod data;
 pub mod execute;
 mod saved;
+mod spirv;
 mod syntax;
 pub mod workload;
 
@@ -54,7 +55,9 @@ pub fn measure(case: &Case, workers: &mut [Worker], plan: &Plan) -> Result<Row> 
     let mut live: Vec<_> =
         workers.iter_mut().zip(&mut outcomes).filter(|(_, o)| o.is_none()).collect();
     for (worker, outcome) in &mut live {
-        let first = worker.ask(&Request::Prepare(case.clone()));
+        let il = worker.driver().llvm.map(|llvm| spirv::compile(case, llvm)).transpose();
+        let il = il.map_err(|error| format!("{error:#}"));
+        let first = il.and_then(|il| worker.ask(&Request::Prepare(Case { il, ..case.clone() })));
         **outcome = Some(first.map(|first| Measured { seconds: f64::MAX, first, last: vec![] }));
     }
     for _ in 0..plan.rounds {

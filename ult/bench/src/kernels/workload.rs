@@ -16,6 +16,9 @@ pub struct Case {
     /// `group/workload/size`.
     pub name: String,
     pub source: String,
+    /// SPIR-V to build in place of the source.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub il: Option<Vec<u8>>,
     pub options: String,
     pub buffers: Vec<Buffer>,
     pub launches: Vec<Launch>,
