@@ -61,7 +61,8 @@ pub enum Op {
     /// `[addresses...]`: a packet of 32- or 64-bit lanes, in as many equal pieces as there are
     /// addresses, each loaded from its own. A piece has at least 8 bytes. There is no mask.
     LoadPieces(Mem),
-    /// `[address]`: asks for the cache line at this offset from any address, and changes nothing.
+    /// `[address]`: asks for the cache line at this offset from any address, to write to it.
+    /// It changes nothing.
     Prefetch(i32),
     /// `[address, operands...]`: sequentially consistent, on a scalar of 32 or 64 bits. Gives the
     /// value that the memory held.

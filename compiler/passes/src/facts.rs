@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use gantry_ir::{ArgInfo, Module, Query};
+use gantry_ir::{ArgInfo, ArgKind, Module, Query};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Debug)]
@@ -34,6 +34,15 @@ impl<'m> Facts<'m> {
             near_buffers: false,
             aligned_buffers: false,
         }
+    }
+
+    /// The size of the buffer argument at `offset`, if that is known.
+    pub fn buffer_bytes(&self, offset: u32) -> Option<u64> {
+        let word = |at| self.arg_words.get(&(offset + at)).map(|&word| u64::from(word));
+        let is_buffer =
+            |arg: &ArgInfo| arg.offset == offset && matches!(arg.kind, ArgKind::Buffer(_));
+        Some(word(8)? | word(12)? << 32)
+            .filter(|&bytes| bytes != u64::MAX && self.args.iter().any(is_buffer))
     }
 
     /// The one value that a query gives, if there is just one.

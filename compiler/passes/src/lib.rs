@@ -13,10 +13,10 @@ mod vectorize;
 
 pub use facts::Facts;
 pub use initialize::{InitializedMemory, initialize_memory};
-pub use item::Tiling;
+pub use item::{Tally, Tiling};
 pub use launch::{
     ARENA_PADDING_BYTES, LaunchHeader, Layout, Lowered, MAX_GROUP_ITEMS, MAX_GROUP_PRIVATE_BYTES,
-    MAX_PRIVATE_BYTES, Request, TABLE_PADDING_BYTES, lower_kernel, sees_sub_groups,
+    MAX_PRIVATE_BYTES, Request, SHORT_PACKETS, TABLE_PADDING_BYTES, lower_kernel, sees_sub_groups,
 };
 pub use legalize::legalize;
 pub use vectorize::Remark;

@@ -1,6 +1,5 @@
 //! One launch: how it is cut into units, and running them.
 
-use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -13,6 +12,7 @@ use smallvec::SmallVec;
 
 use super::arena::{Arena, ArenaSize};
 use super::signature::word;
+use super::tally::Tallies;
 use super::variant::Variant;
 use super::{LaunchError, NdRange};
 use crate::float_mode::DefaultFloatMode;
@@ -39,7 +39,8 @@ pub struct Launch<'a> {
     items: f64,
     busy_nanos: AtomicU64,
     printed: Mutex<Vec<u8>>,
-    args: PhantomData<&'a [u8]>,
+    args: &'a [u8],
+    tallies: Tallies,
 }
 
 impl<'a> Launch<'a> {
@@ -84,7 +85,6 @@ impl<'a> Launch<'a> {
         let private_end = (private_start + private_bytes).next_multiple_of(MAX_TYPE_ALIGN);
 
         let header = LaunchHeader {
-            args: args.as_ptr().expose_provenance() as u64,
             printf: print as *const () as u64,
             dimensions: range.dimensions.into(),
             offset: range.offset.map(|offset| offset as u64),
@@ -116,7 +116,8 @@ impl<'a> Launch<'a> {
             items,
             busy_nanos: AtomicU64::new(0),
             printed,
-            args: PhantomData,
+            args,
+            tallies: Tallies::default(),
         })
     }
 
@@ -137,31 +138,38 @@ impl<'a> Launch<'a> {
     /// Runs some units on this thread, whatever its floating-point mode.
     ///
     /// # Safety
-    /// The addresses in the argument block are valid for all that the kernel does with them.
+    /// The addresses in the argument block are valid for all that the kernel does with them, until
+    /// the launch has finished.
     pub unsafe fn run(&self, units: Range<usize>, arena: &mut Arena) -> Result<(), LaunchError> {
         if units.is_empty() {
             return Ok(());
         }
         let arena = arena.reserve(self.arena)?;
-        let header = LaunchHeader {
-            local_args: self.local_args.as_ptr().expose_provenance() as u64,
-            printf_state: (&raw const self.printed).expose_provenance() as u64,
-            ..self.header
-        };
         let (start, mode) = (Instant::now(), DefaultFloatMode::enter());
         if self.flushes_denormals {
             mode.flush_denormals();
         }
-        let header = (&raw const header).expose_provenance() as u64;
-        // SAFETY: the variant admits this launch, the header and the arena are laid out as its
-        // `Layout` asks and outlive the call, and the caller vouches for the arguments.
-        unsafe { self.variant.code.entry()(header, arena, units.start as u64, units.end as u64) };
+        self.tallies.with_args(&self.variant.tallies, self.args, |args| {
+            let header = LaunchHeader {
+                args: args.as_ptr().expose_provenance() as u64,
+                local_args: self.local_args.as_ptr().expose_provenance() as u64,
+                printf_state: (&raw const self.printed).expose_provenance() as u64,
+                ..self.header
+            };
+            let (entry, header) =
+                (self.variant.code.entry(), (&raw const header).expose_provenance());
+            // SAFETY: the variant admits this launch, the header and the arena are laid out as its
+            // `Layout` asks and outlive the call, and the caller vouches for the arguments.
+            unsafe { entry(header as u64, arena, units.start as u64, units.end as u64) };
+        })?;
         self.busy_nanos.fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
         Ok(())
     }
 
     /// Ends the launch, giving what it printed.
     pub fn finish(self) -> Vec<u8> {
+        // SAFETY: there are copies only if `run` was called, whose caller vouched for the buffers.
+        unsafe { self.tallies.merge(&self.variant.tallies, self.args) };
         self.variant.record_time(self.items, self.busy_nanos.into_inner());
         self.printed.into_inner()
     }

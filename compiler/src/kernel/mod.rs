@@ -6,6 +6,7 @@ mod launch;
 mod local_size;
 mod outline;
 mod signature;
+mod tally;
 mod tiers;
 mod variant;
 mod workload;
@@ -15,7 +16,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use gantry_ir::{KernelInfo, Target};
-pub use gantry_passes::{MAX_GROUP_ITEMS, MAX_PRIVATE_BYTES, Remark};
+pub use gantry_passes::{MAX_GROUP_ITEMS, MAX_PRIVATE_BYTES, Remark, SHORT_PACKETS};
 use parking_lot::Mutex;
 
 pub use arena::Arena;

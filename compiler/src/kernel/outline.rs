@@ -64,7 +64,8 @@ impl Outline {
         let module = program.module();
         let mut func =
             scalar::flatten(module, info.entry, &program.flattened).map_err(LaunchError::new)?;
-        scalar::clean_up(&mut func, &Facts { args: &info.args, ..Facts::none(module) });
+        let facts = Facts { args: &info.args, ..Facts::none(module) };
+        scalar::clean_up(&mut func, &facts);
 
         let cfg = Cfg::new(&func);
         let loops = Loops::new(&cfg, &Dominators::new(&cfg));
@@ -82,16 +83,16 @@ impl Outline {
                 op => op == Op::Barrier || op.is_sub_group(),
             });
         let workload = Workload::new(&func, &cfg, &loops);
-        let (words, size) = (paying_words(&func, &cfg, info), insts().count());
+        let (words, size) = (paying_words(&func, &cfg, info, &facts), insts().count());
         let has_loops = loops.inner_first().next().is_some() || !loops.is_reducible();
         let sees_sub_groups = sees_sub_groups(&func);
         Ok(Self { func, sees_groups, sees_sub_groups, words, size, has_loops, workload })
     }
 }
 
-/// The words that describe images and samplers, and the integers that decide a branch, a loop's
-/// length, a stride or a divisor.
-fn paying_words(func: &Function, cfg: &Cfg, info: &KernelInfo) -> Vec<u32> {
+/// The words that describe images and samplers; the integers that decide a branch, a loop's length,
+/// a stride or a divisor; and the sizes of buffers that may be tables or tallies.
+fn paying_words(func: &Function, cfg: &Cfg, info: &KernelInfo, facts: &Facts) -> Vec<u32> {
     let mut words = BTreeSet::new();
     for arg in &info.args {
         match arg.kind {
@@ -102,6 +103,8 @@ fn paying_words(func: &Function, cfg: &Cfg, info: &KernelInfo) -> Vec<u32> {
             _ => {}
         }
     }
+    let sizes = scalar::indexed_by_data(func, cfg, facts).into_iter().map(|buffer| buffer + 8);
+    words.extend(sizes.flat_map(|size| [size, size + 4]));
     let mut pending: Vec<Value> = Vec::new();
     let mut inputs = FxHashMap::<Value, Vec<Value>>::default();
     for &block in cfg.order() {
@@ -134,6 +137,9 @@ fn paying_words(func: &Function, cfg: &Cfg, info: &KernelInfo) -> Vec<u32> {
                 words.extend((offset / 4 * 4..offset + inst.ty.bytes()).step_by(4))
             }
             Op::Param => pending.extend(inputs.get(&value).into_iter().flatten()),
+            Op::Binary(Binary::Xor) if inst.args.iter().any(|&arg| is_id(func, arg)) => {
+                pending.extend(&inst.args);
+            }
             // These scramble their operands, as a seed is scrambled, so knowing one gains nothing.
             Op::Binary(Binary::Xor | Binary::Rotl) if inst.ty.is_int() => {}
             Op::Cast(Cast::Bitcast) | Op::Load(_) => {}
@@ -141,4 +147,10 @@ fn paying_words(func: &Function, cfg: &Cfg, info: &KernelInfo) -> Vec<u32> {
         }
     }
     words.into_iter().collect()
+}
+
+fn is_id(func: &Function, value: Value) -> bool {
+    let inst = &func[value];
+    let uncast = if matches!(inst.op, Op::Cast(_)) { &func[inst.args[0]] } else { inst };
+    matches!(uncast.op, Op::Query(Query::GlobalId(_) | Query::LocalId(_)))
 }

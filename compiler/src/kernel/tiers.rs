@@ -1,7 +1,7 @@
 //! Decides when a kernel deserves new code, and what that code may rely on.
 //!
-//! Code is generated only once the launches that would gain have taken about as long as generating
-//! it will. So however sizes and arguments change, compiling stays a small share of the time.
+//! Code is generated only once the launches that would gain have taken a good part of the time that
+//! generating it will. So however sizes and arguments change, compiling keeps in step with running.
 
 use std::sync::Arc;
 
@@ -18,6 +18,9 @@ const MAX_STABLE_CHANGES: u8 = 1;
 const EXACT_PAYBACK: f64 = 20.0;
 /// A rival gets its trial after this many.
 const RIVAL_PAYBACK: f64 = 3.0;
+
+/// A kernel that has been launched again and again is expected to go on for this many times as long.
+const EXPECTED_REPEATS: f64 = 8.0;
 
 /// Guesses for a kernel that has not been timed.
 const COMPILE_NANOS: f64 = 400_000.0;
@@ -99,7 +102,9 @@ impl History {
         }
         match best {
             Some(variant) if variant.tier != Tier::General => Ok(variant),
-            _ if settings.target.is_some() || self.general_nanos + nanos > compile_nanos => {
+            _ if settings.target.is_some()
+                || EXPECTED_REPEATS * self.general_nanos + nanos > compile_nanos =>
+            {
                 Err(Tier::Stable)
             }
             _ => best.ok_or(Tier::General),

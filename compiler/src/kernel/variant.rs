@@ -7,7 +7,7 @@ use std::time::Instant;
 use gantry_backend::Code;
 use gantry_ir::{Function, Target};
 use gantry_passes::scalar::Effort;
-use gantry_passes::{Layout, Lowered, Request, legalize, lower_kernel};
+use gantry_passes::{Layout, Lowered, Request, Tally, legalize, lower_kernel};
 
 use super::outline::Outline;
 use super::signature::Key;
@@ -17,6 +17,7 @@ use crate::float_mode::DefaultFloatMode;
 
 /// For turning the cost model's cycles into time.
 const NANOS_PER_CYCLE: f64 = 0.3;
+const COLD_LAUNCHES: u64 = 4;
 
 pub struct Variant {
     pub key: Key,
@@ -24,11 +25,13 @@ pub struct Variant {
     pub tier: Tier,
     pub code: Code,
     pub layout: Layout,
+    pub tallies: Vec<Tally>,
     pub compile_nanos: f64,
     /// The bits of an `f64`: the time for one work-item, as last measured.
     nanos_per_item: AtomicU64,
     /// The shortest launch so far.
     record_nanos: AtomicU64,
+    launches: AtomicU64,
 }
 
 /// Runs part of the compiler. Its constant folding gets the default floating-point mode, and a
@@ -109,13 +112,13 @@ impl Variant {
         tier: Tier,
     ) -> Result<Self, LaunchError> {
         let start = Instant::now();
-        let (code, layout) = guarded(|| {
-            let Lowered { func, layout, remarks } =
+        let (code, layout, tallies) = guarded(|| {
+            let Lowered { func, layout, tallies, remarks } =
                 lower(kernel, outline, &key, tier, wants_dump(kernel, "remarks"))?;
             let lines =
                 remarks.iter().map(|remark| format!("{}: {}\n", remark.pos.line, remark.text));
             dump(kernel, "remarks", lines.collect::<String>());
-            Ok((generate(kernel, &func, lowering(kernel, outline, tier).0, tier)?, layout))
+            Ok((generate(kernel, &func, lowering(kernel, outline, tier).0, tier)?, layout, tallies))
         })?;
         Ok(Self {
             openness: key.openness(),
@@ -123,6 +126,8 @@ impl Variant {
             tier,
             code,
             layout,
+            tallies,
+            launches: AtomicU64::new(0),
             compile_nanos: start.elapsed().as_nanos() as f64,
             record_nanos: AtomicU64::new(u64::MAX),
             nanos_per_item: AtomicU64::new(
@@ -135,12 +140,15 @@ impl Variant {
         items * f64::from_bits(self.nanos_per_item.load(Ordering::Relaxed))
     }
 
-    /// Of two exact variants, the one with the lower record runs.
+    /// Of two exact variants, the one with the lower record runs. The first launches find the caches
+    /// and the branch predictors cold, so they count for less.
     pub fn record(&self) -> u64 {
-        self.record_nanos.load(Ordering::Relaxed)
+        let is_cold = self.launches.load(Ordering::Relaxed) < COLD_LAUNCHES;
+        self.record_nanos.load(Ordering::Relaxed) >> u32::from(is_cold)
     }
 
     pub fn record_time(&self, items: f64, nanos: u64) {
+        self.launches.store(self.launches.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
         self.record_nanos.fetch_min(nanos, Ordering::Relaxed);
         self.nanos_per_item.store((nanos as f64 / items).to_bits(), Ordering::Relaxed);
     }

@@ -118,7 +118,7 @@ fn call(args: &str, module: &Module, id: FuncId) -> Result<(Pattern, Vec<Vec<u8>
             let element = Element { ty: ty.lane(), signed: true };
             element.parse(word, &mut random)?.into_iter().flatten().collect()
         };
-        ensure!(given.len() == ty.lanes.into(), "`{word}` is no {ty}");
+        ensure!(given.len() == usize::from(ty.lanes), "`{word}` is no {ty}");
         lanes.push(given);
     }
     let result =

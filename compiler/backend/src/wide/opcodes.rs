@@ -197,6 +197,12 @@ pub const FROM_INTEGER: Forms =
     [VEX_Vmovd_xmm_rm32, VEX_Vmovq_xmm_rm64, EVEX_Vmovd_xmm_rm32, EVEX_Vmovq_xmm_rm64];
 pub const TO_INTEGER: Forms =
     [VEX_Vmovd_rm32_xmm, VEX_Vmovq_rm64_xmm, EVEX_Vmovd_rm32_xmm, EVEX_Vmovq_rm64_xmm];
+pub const INSERT: Forms = [
+    VEX_Vpinsrd_xmm_xmm_rm32_imm8,
+    VEX_Vpinsrq_xmm_xmm_rm64_imm8,
+    EVEX_Vpinsrd_xmm_xmm_rm32_imm8,
+    EVEX_Vpinsrq_xmm_xmm_rm64_imm8,
+];
 pub const EXTRACT: Forms = [
     VEX_Vpextrd_rm32_xmm_imm8,
     VEX_Vpextrq_rm64_xmm_imm8,

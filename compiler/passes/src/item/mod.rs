@@ -5,6 +5,7 @@ mod addresses;
 mod ids;
 mod private;
 mod provenance;
+mod tallies;
 
 use gantry_ir::cfg::Cfg;
 use gantry_ir::ssa::Aliases;
@@ -15,6 +16,8 @@ pub(crate) use addresses::lower_addresses;
 pub use ids::Tiling;
 pub(crate) use ids::{bind_ids, choose_tiling, privatize_group};
 pub(crate) use private::{Frame, lane_offset};
+pub use tallies::Tally;
+pub(crate) use tallies::privatize_tallies;
 
 /// The parameters of readied item code, by position. Three in a row are for the three dimensions.
 pub(crate) mod params {

@@ -1,12 +1,12 @@
 //! Decides how a kernel's work-items are laid over lanes: the tiling, the dimension that lanes run
 //! along, the shape of a packet, the regions, and a gang for each.
 
-use gantry_ir::{Function, Op, Query, Type};
+use gantry_ir::{Function, Inst, Op, Query, Type};
 
 use super::items::Plan;
 use super::sub_groups::SubGroups;
 use super::turns::YIELD;
-use super::{Request, id_type, streaming};
+use super::{Request, SHORT_PACKETS, id_type, streaming};
 use crate::Facts;
 use crate::barriers::{Schedule, drop_idle_saves, split_barriers};
 use crate::item::{Frame, Tiling, bind_ids, choose_tiling, lower_addresses};
@@ -20,6 +20,7 @@ const MAX_WHOLE_GROUP_INSTS: u64 = 20_000;
 const REQUIRED_GAIN: f32 = 1.25;
 
 /// What all regions of a kernel have in common.
+#[derive(Clone)]
 pub struct Shared<'a> {
     pub facts: &'a Facts<'a>,
     pub request: Request<'a>,
@@ -67,6 +68,8 @@ pub fn arrange<'a>(
     facts: &'a Facts<'a>,
     request: Request<'a>,
 ) -> Result<Arrangement<'a>, LimitError> {
+    let must_halve = request.packets == Some(SHORT_PACKETS);
+    let request = Request { packets: request.packets.filter(|_| !must_halve), ..request };
     let shared = |axes| Shared::new(func, facts, request, axes);
     let mut best = shared([0, 1, 2]).plan(func.clone())?;
 
@@ -85,12 +88,37 @@ pub fn arrange<'a>(
         }
     }
 
+    // Code on 64-bit values may do better with packets of half the lanes, each in one register.
+    let [width, height] = best.shared.packet;
+    let can_halve =
+        width * height > 4 && !best.shared.is_quick() && best.shared.sub_groups.is_none();
+    if can_halve && (must_halve || (request.packets.is_none() && is_mostly_wide(func))) {
+        let packet = if height > 1 { [width, height / 2] } else { [width / 2, 1] };
+        let short = Shared { packet, ..best.shared.clone() }.plan(func.clone())?;
+        if must_halve || short.cycles_per_item() < best.cycles_per_item() {
+            best = short;
+        }
+    }
+
     let is_scalar = best.plans.iter().all(|plan| plan.choice.gang == Gang::SCALAR);
-    if is_scalar && best.frame.bytes > 0 && best.shared.packet != [1, 1] {
-        // Interleaving private memory would only spread it over more cache lines.
+    let has_loops = best.plans.iter().any(Plan::has_loops);
+    if is_scalar && (best.frame.bytes > 0 || has_loops) && best.shared.packet != [1, 1] {
+        // Interleaving private memory would only spread it over more cache lines, and unrolling
+        // walks along rows would only add branches.
         best = Shared { packet: [1, 1], ..best.shared }.plan(func.clone())?;
     }
     Ok(best)
+}
+
+/// Whether most arithmetic is on 64 bits, without that of addresses.
+fn is_mostly_wide(func: &Function) -> bool {
+    let is_arithmetic = |inst: &&Inst| {
+        matches!(inst.op, Op::Binary(_) | Op::Unary(_) | Op::Fma) && !inst.ty.is_bool()
+    };
+    let arithmetic = || func.insts.values().filter(is_arithmetic);
+    let wide = arithmetic().filter(|inst| inst.ty.bits() == 64).count();
+    let addresses = func.insts.values().filter(|inst| inst.op == Op::PtrAdd).count();
+    2 * wide > arithmetic().count() + addresses
 }
 
 impl<'a> Shared<'a> {

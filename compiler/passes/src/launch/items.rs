@@ -129,6 +129,10 @@ impl Plan {
         self.choice.cycles_per_item * self.share
     }
 
+    pub fn has_loops(&self) -> bool {
+        self.flow.loops.inner_first().next().is_some()
+    }
+
     /// Whether a step of `gang` can reach past the extent.
     fn overhangs(&self, gang: Gang, dimension: usize) -> bool {
         let step = u64::from(gang.extent(dimension));

@@ -22,7 +22,7 @@ pub use header::{
 pub(crate) use scratch::{Scratch, from_word, to_word, word_type};
 
 use crate::Facts;
-use crate::item::{Tiling, privatize_group};
+use crate::item::{Tally, Tiling, privatize_group, privatize_tallies};
 use crate::scalar::{self, Effort, LimitError};
 use crate::vectorize::Remark;
 
@@ -46,10 +46,14 @@ pub struct Request<'a> {
     pub observe: &'a dyn Fn(&str, &Function),
 }
 
+/// For [`Request::packets`]: packets of half the lanes, as many as the cost model likes.
+pub const SHORT_PACKETS: u8 = u8::MAX;
+
 /// Packet code, and what its launches must provide.
 pub struct Lowered {
     pub func: Function,
     pub layout: Layout,
+    pub tallies: Vec<Tally>,
     pub remarks: Vec<Remark>,
 }
 
@@ -103,6 +107,7 @@ pub fn lower_kernel(
     let has_sub_groups = sees_sub_groups(&func);
     privatize_group(&mut func, facts);
     scalar::optimize_item(&mut func, facts, request.effort);
+    let tallies = privatize_tallies(&mut func, facts, request.threads);
     if has_sub_groups {
         turns::mark_polls(&mut func);
     }
@@ -135,7 +140,7 @@ pub fn lower_kernel(
         frame_bytes: frame.bytes * stretch,
         saved_bytes: schedule.saved_bytes * stretch,
     };
-    Ok(Lowered { func, layout, remarks: remarks.unwrap_or_default() })
+    Ok(Lowered { func, layout, tallies, remarks: remarks.unwrap_or_default() })
 }
 
 /// The type of positions in the launch.

@@ -116,6 +116,9 @@ impl<'f> Editor<'f> {
         {
             return Some(args[if condition != 0 { 1 } else { 2 }]);
         }
+        if op == Op::Binary(Binary::And) && func.as_const(args[1]) == Some(ty.ones()) {
+            return Some(args[0]);
+        }
         if !args.iter().all(|&arg| func[arg].op.is_constant()) {
             return None;
         }

@@ -1,6 +1,6 @@
 //! Rewrites packet code so that each value fits a register and each operation exists.
 //!
-//! Needs: packet code whose packets all have [`Target::lanes`] lanes.
+//! Needs: packet code whose packets all have [`Target::lanes`] lanes, or all half as many.
 //! Gives: legal code, which means the same and in which
 //!
 //! * arithmetic has 32- or 64-bit lanes. A narrower value is only loaded, stored, extended to or
@@ -21,6 +21,7 @@ mod editor;
 mod expand;
 mod integer;
 mod memory;
+mod mirror;
 mod narrow;
 mod schedule;
 mod split;
@@ -33,8 +34,9 @@ use crate::scalar::remove_dead_code;
 /// Gives the legal code for `target` that does what `func`, which is packet code, does.
 pub fn legalize(func: &Function, target: Target) -> Function {
     let mut func = func.clone();
+    let is_short = mirror::fill_short_packets(&mut func, target);
     expand::expand_operations(&mut func, target);
-    split::split_wide_packets(&mut func, target);
+    split::split_wide_packets(&mut func, target, is_short);
     let cfg = Cfg::new(&func);
     remove_dead_code(&mut func, &cfg);
     schedule::schedule(&mut func, &cfg, target);

@@ -20,13 +20,15 @@ fn is_wide(ty: Type) -> bool {
     ty.is_packet() && ty.bits() == 64
 }
 
-pub fn split_wide_packets(func: &mut Function, target: Target) {
-    if !func.insts.values().any(|inst| is_wide(inst.ty)) {
+/// `is_short` says that only the lower half of each packet matters.
+pub fn split_wide_packets(func: &mut Function, target: Target, is_short: bool) {
+    if !is_short && !func.insts.values().any(|inst| is_wide(inst.ty)) {
         return;
     }
     let cfg = Cfg::new(func);
     let half = target.lanes() / 2;
-    let mut splitter = Splitter { editor: Editor::new(func), half, halves: SecondaryMap::new() };
+    let mut splitter =
+        Splitter { editor: Editor::new(func), half, is_short, halves: SecondaryMap::new() };
     for &block in cfg.order() {
         splitter.rewrite_block(block);
     }
@@ -36,6 +38,7 @@ struct Splitter<'f> {
     editor: Editor<'f>,
     /// The lanes of a half packet.
     half: u8,
+    is_short: bool,
     /// The values that have been replaced by two.
     halves: SecondaryMap<Value, Option<[Value; 2]>>,
 }
@@ -49,7 +52,9 @@ impl Splitter<'_> {
         for param in std::mem::take(&mut self.editor.func[block].params) {
             if is_wide(self.ty(param)) {
                 let ty = self.ty(param).with_lanes(self.half);
-                self.halves[param] = Some([(); 2].map(|()| self.editor.add_param(block, ty)));
+                let low = self.editor.add_param(block, ty);
+                let high = if self.is_short { low } else { self.editor.add_param(block, ty) };
+                self.halves[param] = Some([low, high]);
             } else {
                 self.editor.func[block].params.push(param);
             }
@@ -61,7 +66,9 @@ impl Splitter<'_> {
         for edge in term.edges_mut() {
             for arg in std::mem::take(&mut edge.args) {
                 if is_wide(self.ty(arg)) {
-                    edge.args.extend(self.halves_of(arg));
+                    edge.args.extend(
+                        self.halves_of(arg).into_iter().take(2 - usize::from(self.is_short)),
+                    );
                 } else {
                     edge.args.push(self.whole(arg));
                 }
@@ -83,6 +90,7 @@ impl Splitter<'_> {
                 self.editor.func[value].op = Op::Extract(lane % self.half);
                 args[0] = source;
             }
+            Op::AnyLane if self.is_short => args[0] = self.halves_of(args[0])[0],
             Op::AnyLane if in_halves(&args[0]) => {
                 let halves = self.halves_of(args[0]);
                 args[0] = self.editor.push(Op::Binary(Binary::Or), self.ty(halves[0]), &halves);
@@ -113,6 +121,7 @@ impl Splitter<'_> {
         let low = self.editor.push(op, ty, &low_args);
         let mut high_op = op;
         match &mut high_op {
+            _ if self.is_short => return [low, low],
             Op::Load(mem) | Op::Store(mem) => mem.offset += 8 * i32::from(self.half),
             _ if op.is_pure() && low_args == high_args => return [low, low],
             _ => {}
@@ -143,7 +152,7 @@ impl Splitter<'_> {
             let scalar = inst.args[0];
             return [self.editor.derive(Op::Splat, ty, &[scalar]); 2];
         }
-        [0, self.half].map(|start| {
+        [0, if self.is_short { 0 } else { self.half }].map(|start| {
             let op = self.run_of_lanes(start, self.half);
             self.editor.derive(op, ty, &[value, value])
         })
@@ -151,7 +160,10 @@ impl Splitter<'_> {
 
     fn whole(&mut self, value: Value) -> Value {
         let Some(halves) = self.halves[value] else { return value };
-        let op = self.run_of_lanes(0, 2 * self.half);
+        let lane =
+            |lane: u8| if lane < self.half || !self.is_short { lane.into() } else { Op::ANY_LANE };
+        let lanes: Lanes = (0..2 * self.half).map(lane).collect();
+        let op = Op::Shuffle(self.editor.func.lane_list(&lanes));
         self.editor.derive(op, self.ty(value), &halves)
     }
 
@@ -168,7 +180,8 @@ impl Splitter<'_> {
             .map(|&from| Some(([a, b, c, d].get((from / half) as usize).copied()?, from % half)))
             .collect();
         let (low, high) = picks.split_at(self.half.into());
-        [low, high].map(|picks| self.collect_lanes(a, picks))
+        let low = self.collect_lanes(a, low);
+        [low, if self.is_short { low } else { self.collect_lanes(a, high) }]
     }
 
     /// The half packet whose lanes are the given lanes of up to four others, which are brought

@@ -2,7 +2,9 @@
 
 use cranelift_entity::SecondaryMap;
 use gantry_ir::cfg::Cfg;
-use gantry_ir::{ArgInfo, ArgKind, Function, GlobalId, Inst, Mem, Op, Slot, Space, Type, Value};
+use gantry_ir::{
+    ArgInfo, ArgKind, Binary, Cast, Function, GlobalId, Inst, Mem, Op, Slot, Space, Type, Value,
+};
 
 use super::graph::{incoming, is_reentered, value_table};
 use crate::Facts;
@@ -212,4 +214,35 @@ pub fn infer_spaces(func: &mut Function, cfg: &Cfg, aliasing: &Aliasing) {
             }
         }
     }
+}
+
+/// The offsets of the buffer arguments that have an atomic, or a load whose address does not follow
+/// from ids and counters by sums and products alone.
+pub fn indexed_by_data(func: &Function, cfg: &Cfg, facts: &Facts) -> Vec<u32> {
+    let aliasing = Aliasing::new(func, cfg, facts);
+    let (mut is_data, mut buffers) = (value_table(func, false), Vec::new());
+    // The second sweep sees what comes round a loop.
+    for &block in cfg.order().iter().chain(cfg.order()) {
+        for &value in &func[block].insts {
+            let inst = &func[value];
+            let is_mixed = matches!(inst.op, Op::Load(_) | Op::Cast(Cast::FToS | Cast::FToU))
+                || matches!(inst.op, Op::Binary(Binary::And | Binary::ShrU));
+            is_data[value] = is_mixed || inst.args.iter().any(|&arg| is_data[arg]);
+            let counts = matches!(inst.op, Op::Atomic(..))
+                || (matches!(inst.op, Op::Load(_)) && is_data[inst.args[0]]);
+            if counts
+                && let Origin { space: Space::Global | Space::Constant, object } =
+                    aliasing.origin(inst.args[0], Space::Generic)
+                && let Some(Object::Argument(offset)) = object
+            {
+                buffers.push(offset);
+            }
+        }
+        for edge in func[block].term.edges() {
+            for (&param, &arg) in func[edge.block].params.iter().zip(&edge.args) {
+                is_data[param] |= is_data[arg];
+            }
+        }
+    }
+    buffers
 }

@@ -29,6 +29,7 @@ mod orders;
 mod reciprocal;
 mod reducible;
 mod replace;
+mod retries;
 mod rotate;
 mod selects;
 mod sink;
@@ -43,10 +44,12 @@ use gantry_ir::Function;
 use gantry_ir::cfg::Cfg;
 use gantry_ir::dominators::Dominators;
 
-pub(crate) use alias::{Aliasing, Object};
+pub use alias::indexed_by_data;
+pub(crate) use alias::{Aliasing, Effect, Object};
 pub(crate) use convergence::{drop_idle_pins, has_sub_group_ops};
 pub(crate) use dead_code::remove_dead_code;
 pub(crate) use duplicate::Duplicator;
+pub(crate) use graph::count_uses;
 pub use inline::{FlattenCache, LimitError, MAX_FLAT_INSTS, compacted, flatten, splice};
 pub use loop_form::canonicalize_loops;
 pub use reducible::make_reducible;
@@ -254,6 +257,10 @@ impl<'a> Optimizer<'a> {
 
     fn improve_item_loops(&mut self, effort: Effort) {
         let mut graph = self.hoist();
+        if retries::replace_retries(self.func, &graph) {
+            self.fold();
+            graph = self.hoist();
+        }
         for _ in 0..if effort == Effort::Full { MAX_ROUNDS } else { 0 } {
             let aliasing = Aliasing::new(self.func, &graph.cfg, self.facts);
             let homes = Homes::new(self.func, &graph.cfg);

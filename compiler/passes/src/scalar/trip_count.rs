@@ -1,7 +1,10 @@
 //! Counts the trips of a loop by running the few instructions that decide one of its exits.
 //!
 //! Values are followed as a range, and as an unknown invariant plus a constant. So this counts
-//! `s = 64; s > 0; s >>= 1` and `i = x - 1; i <= x + 1; i++`, and bounds `i = id; i < 22; i += 16`.
+//! `s = 64; s > 0; s >>= 1` and `i = x - 1; i <= x + 1; i++`, and bounds `i = id; i < 22; i += 16`
+//! and `i = max(x - 1, 0); i < min(x + 2, n); i++`.
+
+use std::cmp::Ordering;
 
 use gantry_ir::eval::eval;
 use gantry_ir::loops::Loop;
@@ -16,7 +19,7 @@ use super::orders::Orders;
 /// The most values that an exit may depend on.
 const MAX_SLICE: usize = 32;
 /// The most trips that may or may not leave.
-const MAX_OPEN_TRIPS: usize = 4;
+const MAX_OPEN_TRIPS: usize = 7;
 
 /// An exit that a loop takes after a known number of trips, unless it takes another before.
 pub struct CountedExit {
@@ -33,6 +36,8 @@ struct Sum {
     base: Value,
     offset: u64,
     is_exact: bool,
+    /// The side of the sum on which the value may also lie.
+    side: Ordering,
 }
 
 /// What a value is on one trip.
@@ -40,11 +45,13 @@ struct Sum {
 struct State {
     known: Known,
     sum: Option<Sum>,
+    /// What the value would be without a clamp.
+    bound: Option<Sum>,
 }
 
 impl From<Known> for State {
     fn from(known: Known) -> Self {
-        Self { known, sum: None }
+        Self { known, sum: None, bound: None }
     }
 }
 
@@ -132,16 +139,34 @@ impl Slice<'_> {
     }
 
     fn invariant(&self, value: Value) -> State {
-        let (func, known) = (self.func, self.ranges.get(self.func, value));
-        let whole = |base| Some(Sum { base, offset: 0, is_exact: true });
-        let sum = match (func[value].op, &func[value].args[..]) {
+        let inst = &self.func[value];
+        let bound = |side| {
+            let limited = inst.args.iter().find(|&&arg| !self.is_limit(arg))?;
+            self.sum(*limited).filter(|sum| sum.is_exact).map(|sum| Sum { side, ..sum })
+        };
+        let bound = match inst.op {
+            Op::Binary(Binary::MaxS) => bound(Ordering::Greater),
+            Op::Binary(Binary::MinS) => bound(Ordering::Less),
+            _ => None,
+        };
+        State { known: self.ranges.get(self.func, value), sum: self.sum(value), bound }
+    }
+
+    /// Whether `value` is a constant or an argument, or one of those plus a constant.
+    fn is_limit(&self, value: Value) -> bool {
+        self.sum(value).is_none_or(|sum| matches!(self.func[sum.base].op, Op::Arg(_)))
+    }
+
+    fn sum(&self, value: Value) -> Option<Sum> {
+        let func = self.func;
+        let whole = |base| Some(Sum { base, offset: 0, is_exact: true, side: Ordering::Equal });
+        match (func[value].op, &func[value].args[..]) {
             (op, _) if op.is_constant() => None,
             (Op::Binary(Binary::Add) | Op::PtrAdd, &[x, y]) if func.as_const(y).is_some() => {
                 add_constant(&func[value], whole(x), self.ranges.get(func, y))
             }
             _ => whole(value),
-        };
-        State { known, sum }
+        }
     }
 
     fn run_trip(&mut self, is_first: bool) {
@@ -179,7 +204,8 @@ fn step(func: &Function, inst: &Inst, operands: &[State]) -> Option<State> {
         (Op::Cast(op), [x]) => Some(Known::cast(op, ty, operand_ty, x.known).into()),
         (Op::Binary(Binary::Add) | Op::PtrAdd, [x, y]) => {
             let (known, _) = Known::binary(Binary::Add, ty, x.known, y.known);
-            Some(State { known, sum: add_constant(inst, x.sum, y.known) })
+            let [sum, bound] = [x.sum, x.bound].map(|sum| add_constant(inst, sum, y.known));
+            Some(State { known, sum, bound })
         }
         (Op::Binary(op), [x, y]) if !ty.is_float() => {
             Some(Known::binary(op, ty, x.known, y.known).0.into())
@@ -193,7 +219,18 @@ fn step(func: &Function, inst: &Inst, operands: &[State]) -> Option<State> {
             });
             let by_offset =
                 by_offset.and_then(|(x, y)| eval(inst.op, ty, operand_ty, &[x.offset, y.offset]));
-            by_range.or(by_offset).map(exactly)
+            let by_bounds = x.bound.or(x.sum).zip(y.bound.or(y.sum)).and_then(|(x, y)| {
+                let holds = eval(inst.op, ty, operand_ty, &[x.offset, y.offset])?;
+                let is_safe = if holds == 1 {
+                    x.side.is_le() && y.side.is_ge()
+                } else {
+                    x.side.is_ge() && y.side.is_le()
+                };
+                let is_comparable = x.base == y.base && x.is_exact && y.is_exact;
+                (matches!(op, Compare::LtS | Compare::LeS) && is_comparable && is_safe)
+                    .then_some(holds)
+            });
+            by_range.or(by_offset).or(by_bounds).map(exactly)
         }
         _ => None,
     }

@@ -6,11 +6,11 @@
 
 use cranelift_entity::SecondaryMap;
 use gantry_ir::loops::Loop;
-use gantry_ir::{Binary, Block, Function, Inst, Op, Space, Unary, Value};
+use gantry_ir::{Binary, Block, Function, Inst, Op, Space, Type, Unary, Value};
 use rustc_hash::FxHashMap;
 
 use super::choice::{Limits, Team};
-use super::widen::Pattern;
+use super::widen::{Pattern, row_step};
 use super::{Analysed, Assume, Flow, Gang, sub_group};
 
 /// How often a loop is taken to repeat.
@@ -68,17 +68,17 @@ fn live_ranges(func: &Function, flow: &Flow) -> Vec<LiveRange> {
 /// How a function uses its values, whatever the gang.
 pub struct Usage {
     ranges: Vec<LiveRange>,
-    /// How many loads each address has. Neighbouring ones share the work.
-    loads: SecondaryMap<Value, u32>,
+    /// How many loads, and how many stores, each address has. Neighbouring ones share the work.
+    accesses: SecondaryMap<Value, [u32; 2]>,
 }
 
 impl Usage {
     pub fn new(func: &Function, flow: &Flow) -> Self {
-        let mut loads = SecondaryMap::new();
-        for (_, value, _) in flow.insts(func).filter(|(_, _, op)| matches!(op, Op::Load(_))) {
-            loads[func[value].args[0]] += 1;
+        let mut accesses = SecondaryMap::<Value, [u32; 2]>::new();
+        for (_, value, op) in flow.insts(func).filter(|(_, _, op)| op.mem().is_some()) {
+            accesses[func[value].args[0]][usize::from(matches!(op, Op::Store(_)))] += 1;
         }
-        Self { ranges: live_ranges(func, flow), loads }
+        Self { ranges: live_ranges(func, flow), accesses }
     }
 }
 
@@ -95,6 +95,8 @@ struct Work {
     insts: f32,
     latency: f32,
     is_masked: bool,
+    /// The most registers that a comparison of packets takes.
+    mask_parts: f32,
 }
 
 impl Model<'_> {
@@ -121,13 +123,19 @@ impl Model<'_> {
                     .fold(0.0, f32::max);
                 ready[value] = start + latency * share;
                 work.cycles += cycles * copies * share;
-                work.insts += copies * func.ty(value).bits().div_ceil(32).max(1) as f32;
+                work.insts += copies * self.registers(func.ty(value));
+                if matches!(func[value].op, Op::Compare(_)) && shapes.of(func, value).is_varying() {
+                    work.mask_parts =
+                        work.mask_parts.max(self.registers(func.ty(func[value].args[0])));
+                }
                 work.latency = work.latency.max(ready[value]);
             }
             work.cycles +=
                 share * if self.is_unforeseeable(block) { MISPREDICTION_CYCLES } else { 0.5 };
             if shapes.is_divergent_branch(block) {
-                work.cycles += 1.0 + 0.6 * gang.packet_count() as f32;
+                // The halves of a wide comparison have to be joined.
+                work.cycles +=
+                    1.0 + 0.6 * gang.packet_count() as f32 * work.mask_parts.max(1.0).powi(2);
                 work.latency += 4.0;
                 work.is_masked = true;
             }
@@ -137,7 +145,8 @@ impl Model<'_> {
             let enclosing = || std::iter::successors(scope, |&id| flow.loops[id].parent);
             let overlap = if scope.is_some() { 1.0 } else { (work.insts / WINDOW_INSTS).min(1.0) };
             let spill_cycles = spills.get(&scope).unwrap_or(&0.0) * work.insts * SPILL_CYCLES;
-            let out_of_masks = work.is_masked && gang.packet_count() > 4;
+            let out_of_masks =
+                work.is_masked && gang.packet_count() as f32 * work.mask_parts.max(1.0) > 4.0;
             // Waiting hides behind other work, but never completely.
             let busy = (work.cycles + spill_cycles).hypot(work.latency * overlap);
             let once = busy * if out_of_masks { 1.5 } else { 1.0 };
@@ -224,6 +233,12 @@ impl Model<'_> {
         padding(0) * padding(1) * imbalance().unwrap_or(1.0)
     }
 
+    /// How many registers a packet takes.
+    fn registers(&self, lane: Type) -> f32 {
+        let is_whole = self.code.gang.packet_lanes() == self.limits.target.lanes().into();
+        if lane.bits() == 64 && is_whole { 2.0 } else { 1.0 }
+    }
+
     /// How many different packets, or scalars, a value has.
     fn copies(&self, value: Value) -> f32 {
         let Analysed { func, flow, gang, shapes } = self.code;
@@ -252,7 +267,7 @@ impl Model<'_> {
                 continue;
             }
             let weight = self.copies(range.value)
-                * ty.bits().div_ceil(32) as f32
+                * self.registers(ty)
                 * if range.is_input { 0.5 } else { 1.0 };
             events.extend([(range.scope, range.start, weight), (range.scope, range.end, -weight)]);
         }
@@ -274,9 +289,8 @@ impl Model<'_> {
         let inst = &func[value];
         let lanes = gang.packet_lanes() as f32;
         let is_packet = shapes.of(func, value).is_varying() && *gang != Gang::SCALAR;
-        let registers =
-            inst.args.iter().map(|&arg| func.ty(arg)).chain([inst.ty]).map(|ty| ty.bits()).max();
-        let registers = registers.unwrap_or(0).div_ceil(32) as f32;
+        let types = inst.args.iter().map(|&arg| func.ty(arg)).chain([inst.ty]);
+        let registers = types.map(|ty| self.registers(ty)).fold(1.0, f32::max);
         let address = || shapes.at(func, self.code.flow, inst.args[0], block);
         let is_chased = matches!(inst.op, Op::Load(_))
             && self.code.flow.origin(inst.args[0]).memory
@@ -288,6 +302,12 @@ impl Model<'_> {
             Op::Load(_) => (0.4, load_latency / 4.0),
             Op::Store(_) => (0.5, 0.0),
             Op::Atomic(..) if is_packet && address().is_uniform() => (2.0, 2.0 * GATHER_LATENCY),
+            Op::Atomic(_, Space::Local | Space::Private) if is_packet => {
+                match address().offsets() {
+                    Some(_) => (2.0, 8.0),
+                    None => (2.0 + lanes * 1.2, 20.0),
+                }
+            }
             Op::Atomic(..) | Op::Printf if is_packet => (2.0 + lanes * 2.5, 20.0),
             Op::Atomic(..) | Op::Printf => (3.0, 0.0),
             Op::PtrNear | Op::Barrier => (0.1, 0.0),
@@ -308,14 +328,24 @@ impl Model<'_> {
         let size = func.ty(func.moved(access)).bytes();
         // Global memory seldom comes from the nearest cache, so loads that rows share gain more.
         let is_global = inst.op.mem().is_some_and(|mem| mem.space == Space::Global);
-        let direct = size.div_ceil(4) as f32 * if is_store || is_global { 1.0 } else { 0.5 };
-        let per_lane =
-            if is_store { 2.0 } else { 0.8 / self.usage.loads[inst.args[0]].min(3) as f32 };
+        let direct = self.registers(func.ty(func.moved(access)))
+            * if is_store || is_global { 1.0 } else { 0.5 };
+        let neighbours = self.usage.accesses[inst.args[0]][usize::from(is_store)];
+        let per_lane = match is_store {
+            true if neighbours * size >= 16 => 0.3,
+            true => 1.6,
+            false => 0.8 / neighbours.min(4) as f32,
+        };
         let scattered =
             2.0 + gang.packet_lanes() as f32 * per_lane * if size < 4 { 1.3 } else { 1.0 };
         let shape = shapes.at(func, flow, inst.args[0], block);
         let Some(offsets) = shape.likely() else { return scattered };
         let test = if shape.is_varying() { 1.5 } else { 0.0 };
+        if row_step(*gang, shapes.table.list(offsets), &[0], size.into()).is_some()
+            && size * gang.packets[1] >= 16
+        {
+            return test + 4.0 * direct.max(1.0);
+        }
         test + match Pattern::new(
             &shapes.table.list(offsets)[..gang.packet_lanes()],
             &[0],
@@ -325,7 +355,8 @@ impl Model<'_> {
             Pattern::Runs(runs) => direct * runs.len() as f32,
             // Neighbouring accesses usually share the windows.
             Pattern::Windows(windows) => direct + 1.0 + 0.25 * windows.len() as f32,
-            Pattern::Scattered => scattered,
+            Pattern::Scattered if is_store || shape.is_varying() => scattered,
+            Pattern::Scattered => scattered / 2.0,
         }
     }
 }

@@ -14,6 +14,8 @@ const MAX_UNROLLED_INSTS: usize = 600;
 /// Taking a whole cache line at once keeps rows whose pitch is a power of two from evicting each
 /// other.
 const LINE_BYTES: usize = 64;
+/// The longest step along a row, as over vectors, for which that is worth it.
+const MAX_PACE_BYTES: i64 = 32;
 /// Lanes leave a divergent loop early, so it is unrolled for only one piece.
 const PIECE_BYTES: usize = 16;
 
@@ -27,20 +29,19 @@ pub fn row_walks(code: &Analysed) -> Vec<(Block, u8)> {
                 .iter()
                 .flat_map(|&block| func[block].insts.iter().map(move |&value| (block, value)))
         };
-        let walks = |&(block, value): &(Block, Value)| {
-            let (inst, size) = (&func[value], func.ty(func.moved(value)).bytes().into());
+        // The bytes by which an access moves along its row in each trip.
+        let pace = |(block, value): (Block, Value)| {
+            let (inst, size) = (&func[value], i64::from(func.ty(func.moved(value)).bytes()));
             let is_gather = |offsets| {
                 Pattern::new(&shapes.table.list(offsets)[..gang.packet_lanes()], &[0], size)
                     .is_sparse()
             };
-            inst.op.mem().is_some_and(|mem| !mem.volatile)
-                && shapes.at(func, flow, inst.args[0], block).likely().is_none_or(is_gather)
-                && step(code, id, inst.args[0], 8).map(i64::abs) == Some(size)
+            let is_plain = inst.op.mem().is_some_and(|mem| !mem.volatile);
+            (is_plain && shapes.at(func, flow, inst.args[0], block).likely().is_none_or(is_gather))
+                .then(|| step(code, id, inst.args[0], 8).map(i64::abs))?
+                .filter(|&pace| pace == size || (pace > 0 && pace <= MAX_PACE_BYTES && size >= 4))
         };
-        let size = insts()
-            .filter(walks)
-            .map(|(_, access)| func.ty(func.moved(access)).bytes() as usize)
-            .max()?;
+        let size = insts().filter_map(pace).max()? as usize;
         let bytes = if shapes.is_divergent_loop(id) { PIECE_BYTES } else { LINE_BYTES };
         let factor = (bytes / size.max(4)).min(MAX_UNROLLED_INSTS / insts().count());
         (factor >= 2).then(|| (flow.loops[id].header, 1 << factor.ilog2()))

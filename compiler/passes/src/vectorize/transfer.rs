@@ -43,7 +43,8 @@ impl Operation<'_> {
         {
             return Shape::Indexed { offsets, base: self.base() };
         }
-        let likely = self.linear(table).or_else(|| self.usual(table));
+        let likely =
+            self.linear(table).or_else(|| self.usual(table)).or_else(|| self.by_high_bits());
         Shape::Varying { likely: likely.filter(|_| self.ty.is_int()) }
     }
 
@@ -223,6 +224,23 @@ impl Operation<'_> {
             }
             Op::Binary(Binary::Mul | Binary::Shl) if x == Offsets::ZERO && y == Offsets::ZERO => {
                 Some(x)
+            }
+            _ => None,
+        }
+    }
+
+    /// The offsets if an unknown uniform operand concerns only bits in which the lanes agree, as the
+    /// span of a sort's or a transform's pass mostly does.
+    fn by_high_bits(&self) -> Option<Offsets> {
+        let &[x, y] = self.args else { return None };
+        let is_unknown = |arg: Shape| {
+            arg.likely() == Some(Offsets::ZERO) && arg.constant_base(self.ty).is_none()
+        };
+        match self.op {
+            Op::Binary(Binary::And | Binary::Or | Binary::Xor) if is_unknown(y) => x.likely(),
+            Op::Binary(Binary::And | Binary::Or | Binary::Xor) if is_unknown(x) => y.likely(),
+            Op::Binary(Binary::ShrS | Binary::ShrU) if is_unknown(y) => {
+                x.likely().and(Some(Offsets::ZERO))
             }
             _ => None,
         }

@@ -335,7 +335,7 @@ impl Selector<'_> {
         let lane_wise = match self.func[value].op {
             Op::Binary(op) => !matches!(op, Binary::MulHiS | Binary::MulHiU),
             Op::Splat => !matches!(self.func[self.func[value].args[0]].op, Op::Extract(_)),
-            op => matches!(op, Op::Unary(_) | Op::Fma),
+            op => matches!(op, Op::Unary(_) | Op::Fma | Op::Permute),
         };
         let is_near = self.now.time - self.info[value].time <= MERGE_DISTANCE;
         if !(lane_wise && is_near && self.is_foldable(value) && self.ty(value).is_packet()) {

@@ -189,6 +189,17 @@ impl Selector<'_> {
     }
 
     pub(super) fn load(&mut self, mem: Mem, ty: Type, address: Value, mask: Value) -> Reg {
+        if self.only_part(ty, mask) == Some((i32::from(self.machine.target.lanes()) * 2, 0))
+            && !mem.volatile
+        {
+            // Such a load clears the rest of the register.
+            let (code, view) = match self.evex {
+                true => (EVEX_Vmovdqu32_ymm_k1z_ymmm256, View::Ymm),
+                false => (self.pair(ops::LOAD_128), View::Xmm),
+            };
+            let memory = Memory(self.address(mem.offset, address));
+            return self.def(code, view, [memory]).view(self.full());
+        }
         let (memory, mask) = self.place(mem, address, mask, Base::Pool);
         let [code, _] = self.transfer(ty, mask.is_some());
         let view = if self.view(ty).class() == GENERAL { word_view(ty) } else { self.view(ty) };
@@ -202,8 +213,27 @@ impl Selector<'_> {
         result
     }
 
+    /// The size and the number of the one quarter or half of a register that a mask is true for.
+    fn only_part(&self, ty: Type, mask: Value) -> Option<(i32, u8)> {
+        let Op::Lanes(list) = self.func[mask].op else { return None };
+        let lanes = &self.func[list];
+        let (first, count) =
+            (lanes.iter().position(|&on| on != 0)?, lanes.iter().sum::<u64>() as usize);
+        let bytes = count as i32 * ty.bytes() as i32;
+        let is_part = matches!(bytes, 16 | 32)
+            && first % count == 0
+            && !lanes[first..first + count].contains(&0);
+        (is_part && self.view(ty) == self.full()).then_some((bytes, (first / count) as u8))
+    }
+
     pub(super) fn store(&mut self, mem: Mem, address: Value, value: Value, mask: Value) {
         let ty = self.ty(value);
+        if let Some((bytes, index)) = self.only_part(ty, mask) {
+            let (code, whole) =
+                (if bytes == 16 { ops::EXTRACT_128 } else { ops::EXTRACT_HALF }, self.reg(value));
+            let memory = Memory(self.address(mem.offset + bytes * i32::from(index), address));
+            return self.effect(self.pair(code), [memory, Use(whole), Operand::byte(index)]);
+        }
         let (memory, mask) = self.place(mem, address, mask, Base::Sink);
         if let Some(bits) = self.immediate(value).filter(|_| !ty.is_packet() && ty.bits() >= 32) {
             return self.effect(
@@ -221,7 +251,7 @@ impl Selector<'_> {
 
     pub(super) fn prefetch(&mut self, offset: i32, address: Value) {
         let address = self.address(offset, address);
-        self.effect(Prefetcht0_m8, [Memory(address)]);
+        self.effect(Prefetchw_m8, [Memory(address)]);
     }
 
     /// Inserting from memory needs no shuffle unit.
@@ -286,7 +316,41 @@ impl Selector<'_> {
         if self.evex { copy } else { copy.view(view) }
     }
 
+    /// With no index to fetch for each lane, loading them one by one takes half as long as a gather.
+    fn gather_constant(&mut self, mem: Mem, ty: Type, args: &[Value]) -> Option<Reg> {
+        let (Op::Lanes(list), index) = (self.func[args[1]].op, self.ty(args[1])) else {
+            return None;
+        };
+        let offset = |&lane: &u64| {
+            i32::try_from(index.signed(lane))
+                .ok()
+                .filter(|it| i64::from(it.unsigned_abs()) <= Op::NEAR_SLACK_BYTES)
+        };
+        let offsets: Vec<i32> = self.func[list].iter().map(offset).collect::<Option<_>>()?;
+        if mem.volatile || self.func.as_const(args[2]) != Some(1) || self.view(ty) != self.full() {
+            return None;
+        }
+        let mut whole: Option<Reg> = None;
+        for (part, number) in offsets.chunks(16 / ty.bytes() as usize).zip(0..) {
+            let first = Memory(self.address(mem.offset + part[0], args[0]));
+            let mut lanes = self.def(self.form(ops::LOAD_FLOAT, ty), View::Xmm, [first]);
+            for (offset, lane) in part[1..].iter().zip(1..) {
+                let source = Memory(self.address(mem.offset + offset, args[0]));
+                let operands = [Use(lanes), source, Operand::byte(lane)];
+                lanes = self.def(self.form(ops::INSERT, ty), View::Xmm, operands);
+            }
+            let insert = |whole| [Use(whole), Use(lanes), Operand::byte(number)];
+            let next =
+                whole.map(|whole| self.def(self.pair(ops::INSERT_128), self.full(), insert(whole)));
+            whole = Some(next.unwrap_or(lanes.view(self.full())));
+        }
+        whole
+    }
+
     pub(super) fn gather(&mut self, mem: Mem, ty: Type, args: &[Value]) -> Reg {
+        if let Some(loaded) = self.gather_constant(mem, ty, args) {
+            return loaded;
+        }
         let code = self.form(sized(self.ty(args[1]), [ops::GATHER, ops::GATHER_FAR]), ty);
         let (memory, mask) =
             (self.scattered_address(mem, args[0], args[1]), self.expendable_mask(args[2], ty));

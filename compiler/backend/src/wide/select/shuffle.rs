@@ -123,6 +123,11 @@ impl Selector<'_> {
     pub(super) fn shuffle(&mut self, ty: Type, list: &[u64], x: Value, y: Value) -> Reg {
         match ty.lanes.cmp(&self.ty(x).lanes) {
             std::cmp::Ordering::Less => self.take_half(ty, x, list[0] != 0),
+            std::cmp::Ordering::Greater
+                if list.last() == Some(&Op::ANY_LANE) && (self.evex || !ty.is_bool()) =>
+            {
+                self.reg(x).view(self.view(ty))
+            }
             std::cmp::Ordering::Greater => self.join_halves(x, y),
             std::cmp::Ordering::Equal => {
                 let (sources, words) =

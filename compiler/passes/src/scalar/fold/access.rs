@@ -46,6 +46,14 @@ impl Folder<'_> {
             if let Some(contents) = self.known_contents(value) {
                 return contents;
             }
+        } else if matches!(op, Op::Atomic(..))
+            && let Some((base, bytes)) = self.split_address(self.func[value].args[0], ADDRESS_DEPTH)
+            && bytes.unsigned_abs() <= Op::NEAR_SLACK_BYTES as u64
+            && self.func[base].op != Op::PtrNear
+        {
+            // An atomic has no offset of its own, but can share its base with other accesses.
+            let bytes = self.like(base, bytes as u64);
+            self.func[value].args[0] = self.make(Op::PtrAdd, Type::PTR, &[base, bytes]);
         }
         self.keep(value, Known::any(ty))
     }

@@ -5,6 +5,8 @@
 
 use smallvec::SmallVec;
 
+use crate::vectorize::Gang;
+
 /// The most masked pieces that are quicker than a shuffle.
 const MAX_RUNS: usize = 4;
 
@@ -80,6 +82,21 @@ impl Pattern {
             Self::Scattered => return None,
         })
     }
+}
+
+/// The distance between the rows of a gang, if it is so small that they are best reached together,
+/// as in a transposition. `offsets` has an entry for each lane of the gang.
+pub fn row_step(gang: Gang, offsets: &[i64], members: &[i64], size: i64) -> Option<i64> {
+    let row = gang.packet_lanes() * gang.packets[0] as usize;
+    let step = offsets.get(row)? - offsets[0];
+    let (first, last) = (members.iter().min()?, members.iter().max()?);
+    let is_regular = offsets[row..].iter().zip(offsets).all(|(below, own)| below - own == step);
+    let is_sparse = || Pattern::new(&offsets[..gang.packet_lanes()], members, size).is_sparse();
+    (step.unsigned_abs() == (last - first + size).unsigned_abs()
+        && step.abs() <= 2 * size
+        && is_regular
+        && is_sparse())
+    .then_some(step)
 }
 
 /// The fewest windows that hold every element. Where they can, they stay between the first and

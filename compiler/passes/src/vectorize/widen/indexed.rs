@@ -1,12 +1,15 @@
 //! Emits accesses whose lanes are at constant distances from a scalar address, following the
 //! [`Pattern`] of each packet.
 
-use gantry_ir::{Binary, Mem, Op, Space, Type, Unary, Value};
+use std::rc::Rc;
+
+use gantry_ir::{Binary, Cast, Mem, Op, Space, Type, Unary, Value};
 use smallvec::{SmallVec, smallvec};
 
-use super::access::{Pattern, Wants, locate};
+use super::access::{Pattern, Wants, locate, row_step};
 use super::memory::Accesses;
 use super::route::{route, shuffle};
+use super::unshuffled::Routed;
 use super::{Packets, Widener};
 use crate::launch::ARENA_PADDING_BYTES;
 
@@ -34,10 +37,12 @@ impl Widener<'_, '_> {
         offsets: &[i64],
     ) -> Vec<Packets> {
         // Some lane is on and has an address in the arena, so all the others are in its padding.
+        // A tally's copy is private, but elsewhere.
         let is_padded = matches!(accesses.mem.space, Space::Local | Space::Private)
+            && self.aliasing.origin(accesses.address, Space::Generic).space != Space::Global
             && offsets.iter().all(|offset| offset.unsigned_abs() < ARENA_PADDING_BYTES as u64 / 4);
         let is_readable = self.mask.full || is_padded;
-        self.by_packet(accesses, |this, packet| {
+        let one_packet = |this: &mut Self, accesses: &Accesses, packet: usize| {
             let lanes = &offsets[packet * this.lanes()..][..this.lanes()];
             let part = Part {
                 accesses,
@@ -50,7 +55,7 @@ impl Widener<'_, '_> {
             };
             let pattern = Pattern::new(lanes, &accesses.offsets, accesses.size());
             if is_readable
-                && let Some(loaded) = this.indexed_pieces(accesses, base, lanes, &pattern)
+                && let Some(loaded) = this.indexed_pieces(accesses, base, lanes, &pattern, packet)
             {
                 return loaded;
             }
@@ -74,6 +79,29 @@ impl Widener<'_, '_> {
                 let lanes = this.b.func.constant_lanes(ty, &lanes);
                 this.scatter(accesses, base, lanes, packet)
             })
+        };
+        let is_whole = self.mask.full || (is_padded && !accesses.is_store());
+        let step = row_step(self.gang, offsets, &accesses.offsets, accesses.size());
+        let Some(step) = step.filter(|_| is_whole && !accesses.mem.volatile) else {
+            return self.by_packet(accesses, |this, packet| one_packet(this, accesses, packet));
+        };
+        // The packets below one of the first row become further members of its accesses.
+        let [columns, rows] = self.gang.packets.map(|count| count as usize);
+        let below = |data: &Packets, row: usize| Packets::from_slice(&data[row * columns..]);
+        let joined = Accesses {
+            offsets: (0..rows as i64)
+                .flat_map(|row| accesses.offsets.iter().map(move |it| it + row * step))
+                .collect(),
+            data: (0..rows)
+                .flat_map(|row| accesses.data.iter().map(move |it| below(it, row)))
+                .collect(),
+            members: SmallVec::new(),
+            ..*accesses
+        };
+        let loaded: Vec<_> = (0..columns).map(|column| one_packet(self, &joined, column)).collect();
+        self.by_packet(accesses, |_, packet| {
+            let mut rows = loaded[packet % columns].chunks(accesses.offsets.len());
+            rows.nth(packet / columns).unwrap_or_default().to_vec()
         })
     }
 
@@ -99,7 +127,7 @@ impl Widener<'_, '_> {
         accesses.offsets.iter().enumerate().map(member).collect()
     }
 
-    fn constant_mask(&mut self, is_on: impl Fn(usize) -> bool) -> Value {
+    pub(super) fn constant_mask(&mut self, is_on: impl Fn(usize) -> bool) -> Value {
         let lanes: SmallVec<[u64; 16]> = (0..self.lanes()).map(|lane| is_on(lane).into()).collect();
         self.b.func.constant_lanes(self.packet_type(Type::BOOL), &lanes)
     }
@@ -198,13 +226,17 @@ impl Widener<'_, '_> {
             };
             self.b.push(Op::Load(accesses.at(start)), accesses.ty, &[part.base, mask])
         };
-        let sources: Vec<Value> = windows.iter().enumerate().map(load).collect();
+        let sources: Rc<[Value]> = windows.iter().enumerate().map(load).collect();
         // Members are routed in the order of their addresses, which keeps neighbours together.
         let mut order: Vec<i64> = accesses.offsets.to_vec();
         order.sort_unstable();
         let wants = |offset: &i64| {
             part.lanes.iter().map(|own| locate(windows, offset + own, size, width)).collect()
         };
+        for (&member, offset) in accesses.members.iter().zip(&accesses.offsets) {
+            let routed = Routed { sources: sources.clone(), wants: wants(offset) };
+            self.routed.insert((member, part.packet), routed);
+        }
         let routed = route(&mut self.b, &sources, &order.iter().map(wants).collect::<Vec<Wants>>());
         Some(
             accesses
@@ -218,8 +250,16 @@ impl Widener<'_, '_> {
     fn store_windows(&mut self, part: Part, windows: &[i64]) -> Option<Vec<Value>> {
         let owners = self.window_owners(part, windows)?;
         let sources: Vec<Value> = part.accesses.data.iter().map(|data| data[part.packet]).collect();
-        let routed = route(&mut self.b, &sources, &owners);
+        let values: Vec<Value> =
+            part.accesses.members.iter().map(|&store| self.func.moved(store)).collect();
+        let unshuffled =
+            (values.len() > 1).then(|| self.unshuffled(&values, &owners, part.packet)).flatten();
+        if unshuffled.is_some() && part.packet == 0 {
+            self.remark(|| "computed in the order of memory".into());
+        }
+        let routed = unshuffled.unwrap_or_else(|| route(&mut self.b, &sources, &owners));
         for ((&start, owners), value) in windows.iter().zip(&owners).zip(routed) {
+            let value = self.b.cast(Cast::Bitcast, part.accesses.ty, value);
             let mask = self.window_mask(part, owners);
             self.store_lanes(part, start, value, mask);
         }

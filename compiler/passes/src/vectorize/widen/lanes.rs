@@ -1,15 +1,16 @@
 //! Emits what has no packet form: atomics and `printf`.
 //!
-//! In general the operands go to scratch memory, and a loop runs the instruction for each active
-//! lane. Atomics on one address first combine the lanes, and then run once.
+//! The operands go to scratch memory, and a loop runs the instruction for each active
+//! lane.
 
-use gantry_ir::{Args, AtomicOp, Binary, Cast, Compare, Edge, Inst, Op, Space, Type, Unary, Value};
+use gantry_ir::{Args, Binary, Cast, Compare, Edge, Inst, Op, Space, Type, Unary, Value};
 use smallvec::SmallVec;
 
 use super::memory::Scattered;
-use super::route::shuffle;
 use super::{Packets, Widener};
 use crate::launch::Scratch;
+
+const MAX_UNROLLED_LANES: usize = 64;
 
 /// Where the loop finds an operand.
 pub enum Operand {
@@ -21,57 +22,6 @@ pub enum Operand {
 }
 
 impl Widener<'_, '_> {
-    pub(super) fn emit_atomic(&mut self, value: Value) {
-        let inst = &self.func[value];
-        let Op::Atomic(op, _) = inst.op else { unreachable!("only atomics come here") };
-        let is_used = self.flow.is_used(value);
-        let combining =
-            op.arithmetic().filter(|_| inst.ty.is_int() && (!is_used || op == AtomicOp::Add));
-        let Some(combine) = combining.filter(|_| self.shape(inst.args[0]).is_uniform()) else {
-            return self.emit_per_lane(value);
-        };
-        self.remark(|| "atomic combined across lanes".into());
-        let neutral = combine.identity(inst.ty).expect("atomic arithmetic has an identity");
-        let neutral = self.b.func.constant(self.packet_type(inst.ty), neutral);
-        let operands = self.packets(inst.args[1]);
-        let operands = self
-            .each_packet(|this, at| this.b.select(this.mask.packets[at], operands[at], neutral));
-        let address = self.base(inst.args[0]);
-        let last = Op::Extract(self.lanes() as u8 - 1);
-        if !is_used {
-            let folded = self.fold(combine, &operands);
-            let running = self.scan(combine, folded, neutral);
-            let total = self.b.push(last, inst.ty, &[running]);
-            self.b.push(inst.op, inst.ty, &[address, total]);
-            return;
-        }
-        let mut total = self.b.int(inst.ty, 0);
-        let before = self.each_packet(|this, at| {
-            let (running, carried) = (this.scan(combine, operands[at], neutral), this.splat(total));
-            let running = this.b.binary(Binary::Add, running, carried);
-            total = this.b.push(last, inst.ty, &[running]);
-            this.b.binary(Binary::Sub, running, operands[at])
-        });
-        let old = self.b.push(inst.op, inst.ty, &[address, total]);
-        let old = self.splat(old);
-        let results = self.each_packet(|this, at| this.b.binary(Binary::Add, old, before[at]));
-        self.define(value, results);
-    }
-
-    /// Each lane combined with all the lanes before it.
-    fn scan(&mut self, op: Binary, mut packet: Value, neutral: Value) -> Value {
-        let width = self.lanes();
-        for step in (0..width.ilog2()).map(|power| 1 << power) {
-            let earlier = shuffle(
-                &mut self.b,
-                [neutral, packet],
-                (0..width).map(|lane| Some(width + lane - step)),
-            );
-            packet = self.b.binary(op, packet, earlier);
-        }
-        packet
-    }
-
     pub(super) fn emit_per_lane(&mut self, value: Value) {
         let inst = &self.func[value];
         self.remark(|| {
@@ -85,7 +35,9 @@ impl Widener<'_, '_> {
             .collect();
         let results = self.flow.is_used(value).then_some(operands.len());
 
-        if matches!(inst.op, Op::Atomic(_, Space::Global)) && !self.shape(inst.args[0]).is_uniform()
+        if matches!(inst.op, Op::Atomic(_, Space::Global))
+            && self.mask.full
+            && self.shape(inst.args[0]).is_varying()
         {
             // Locked instructions run one at a time, so their cache misses would not overlap.
             for lane in 0..self.gang.lanes() {
@@ -95,19 +47,43 @@ impl Widener<'_, '_> {
             }
         }
 
+        let run = |this: &mut Self, lane: Value| {
+            let args: Args = operands.iter().map(|operand| this.pick(operand, lane)).collect();
+            let result = this.b.push(inst.op, inst.ty, &args);
+            if let Some(buffer) = results {
+                let address = this.lane_address(lane, inst.ty);
+                this.b.store(Scratch::lane_buffer(buffer, 0), address, result);
+            }
+        };
         let masks = self.mask.packets.clone();
-        let per_word = 64 / self.lanes();
-        for (word, masks) in masks.chunks(per_word).enumerate() {
-            let active = self.mask_word(masks);
-            self.for_each_bit(active, |this, bit| {
-                let lane = this.b.binary_imm(Binary::Add, bit, word as i64 * 64);
-                let args: Args = operands.iter().map(|operand| this.pick(operand, lane)).collect();
-                let result = this.b.push(inst.op, inst.ty, &args);
-                if let Some(buffer) = results {
-                    let address = this.lane_address(lane, inst.ty);
-                    this.b.store(Scratch::lane_buffer(buffer, 0), address, result);
-                }
-            });
+        let in_loops = |this: &mut Self| {
+            for (word, masks) in masks.chunks(64 / this.lanes()).enumerate() {
+                let active = this.mask_word(masks);
+                this.for_each_bit(active, |this, bit| {
+                    let lane = this.b.binary_imm(Binary::Add, bit, word as i64 * 64);
+                    run(this, lane);
+                });
+            }
+            Vec::new()
+        };
+        let unrolled = |this: &mut Self| {
+            for lane in 0..this.gang.lanes() {
+                let lane = this.b.int(Type::I64, lane as i64);
+                run(this, lane);
+            }
+            Vec::new()
+        };
+        // An atomic in the arena takes less time than a trip of the loop.
+        let is_quick = matches!(inst.op, Op::Atomic(_, Space::Local | Space::Private));
+        if !is_quick || self.gang.lanes() > MAX_UNROLLED_LANES {
+            in_loops(self);
+        } else if self.mask.full {
+            unrolled(self);
+        } else {
+            let all = self.fold(Binary::And, &masks);
+            let off = self.b.not(all);
+            let any_off = self.any(&[off]);
+            self.either(any_off, in_loops, unrolled);
         }
         if let Some(buffer) = results {
             let (ty, scratch) = (self.packet_type(inst.ty), Scratch::base(&mut self.b));

@@ -4,17 +4,15 @@
 //! known to be there: what an active lane reads, what lies between two such addresses, or the
 //! padding around the arena.
 
-use gantry_ir::{Binary, Cast, Compare, Edge, Mem, Op, Space, Type, Value};
+use gantry_ir::{Binary, Cast, Compare, Mem, Op, Type, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::access::Pattern;
 use super::groups::describe;
 use super::{Packets, Widener};
 
-/// The most registers that a table may fill and still be looked up by permuting them.
-const MAX_TABLE_PACKETS: u64 = 4;
-
 /// Loads, or stores, of one size at constant distances from one address.
+#[derive(Clone)]
 pub struct Accesses {
     pub mem: Mem,
     /// The packet type in which elements move.
@@ -24,6 +22,8 @@ pub struct Accesses {
     pub data: Vec<Packets>,
     /// The address operand, in the item code.
     pub address: Value,
+    /// The instructions, if each has the offset and the data at its index.
+    pub members: SmallVec<[Value; 4]>,
 }
 
 impl Accesses {
@@ -71,6 +71,7 @@ impl Widener<'_, '_> {
             offsets: members.iter().map(|&member| describe(func, member).0.offset.into()).collect(),
             data,
             address,
+            members: members.into(),
         };
         let loaded = match self.shape(address).offsets() {
             Some(offsets) => {
@@ -113,10 +114,6 @@ impl Widener<'_, '_> {
     fn varying(&mut self, accesses: &Accesses) -> Vec<Packets> {
         let address = accesses.address;
         let scattered = self.scattered(address);
-        if let Some(loaded) = self.look_up(accesses, &scattered) {
-            self.remark_access(accesses, Some("from a table in registers"));
-            return loaded;
-        }
         let likely =
             self.shape(address).likely().map(|offsets| self.shapes.table.list(offsets).clone());
         match likely {
@@ -130,10 +127,15 @@ impl Widener<'_, '_> {
             {
                 self.if_as_likely(accesses, &scattered, &likely)
             }
-            _ => self.scattered_pieces(accesses, &scattered).unwrap_or_else(|| {
-                self.remark_access(accesses, None);
-                self.scatter_all(accesses, &scattered)
-            }),
+            _ => self
+                .look_up(accesses, &scattered)
+                .or_else(|| self.scattered_pieces(accesses, &scattered))
+                .unwrap_or_else(|| {
+                    let how =
+                        self.is_nearby(accesses, &scattered).then_some("from nearby registers");
+                    self.remark_access(accesses, how);
+                    self.scatter_all(accesses, &scattered)
+                }),
         }
     }
 
@@ -151,56 +153,24 @@ impl Widener<'_, '_> {
             this.b.binary(Binary::And, this.mask.packets[at], differs)
         });
         let any_stray = self.any(&strays);
-        let [usual, rare, join] = [(); 3].map(|()| self.b.func.add_block());
-        self.b.func[rare].cold = true;
-        self.b.branch(any_stray, rare, usual);
-
-        self.b.block = usual;
-        let base = self.b.push(Op::PtrNear, Type::PTR, &[scattered.base, first]);
-        let loaded = self.indexed(accesses, base, likely);
-        self.b.jump(Edge { block: join, args: loaded.iter().flatten().copied().collect() });
-        self.b.block = rare;
-        let loaded = self.scatter_all(accesses, scattered);
-        self.b.jump(Edge { block: join, args: loaded.iter().flatten().copied().collect() });
-        self.b.block = join;
-        loaded
-            .iter()
-            .map(|_| self.each_packet(|this, _| this.b.func.add_param(join, accesses.ty)))
-            .collect()
-    }
-
-    /// Loads from a small array by permuting all of it.
-    fn look_up(&mut self, accesses: &Accesses, scattered: &Scattered) -> Option<Vec<Packets>> {
-        let Op::GlobalAddr(id) = self.b.func[scattered.base].op else { return None };
-        let (table, lanes) = (&self.context.facts.module.globals[id], self.lanes() as i64);
-        let packet_bytes = lanes * accesses.size();
-        let count = table.size.div_ceil(packet_bytes as u64);
-        let is_plain = accesses.mem.aligned && !accesses.mem.volatile && !accesses.is_store();
-        if !is_plain || count > MAX_TABLE_PACKETS || lanes < 8 || table.space == Space::Global {
-            return None;
-        }
-        let parts: Packets = (0..count.max(1) as i64)
-            .map(|part| self.b.load(accesses.ty, accesses.at(part * packet_bytes), scattered.base))
-            .collect();
-        let member = |&offset: &i64| {
-            self.each_packet(|this, at| {
-                let bytes = this.b.resize(Type::I32, true, scattered.offsets[at]);
-                let bytes = this.b.binary_imm(Binary::Add, bytes, offset);
-                let index = this.b.binary_imm(Binary::ShrU, bytes, accesses.size().ilog2().into());
-                let mut picked = this.b.push(Op::Permute, accesses.ty, &[parts[0], index]);
-                for (number, &part) in parts.iter().enumerate().skip(1) {
-                    let from_part = this.b.push(Op::Permute, accesses.ty, &[part, index]);
-                    let is_earlier = this.b.compare_imm(Compare::LtS, index, number as i64 * lanes);
-                    picked = this.b.select(is_earlier, picked, from_part);
-                }
-                picked
-            })
+        let usual = |this: &mut Self| {
+            let base = this.b.push(Op::PtrNear, Type::PTR, &[scattered.base, first]);
+            // What is loaded on this side cannot be looked into after the two have met.
+            let accesses = Accesses { members: SmallVec::new(), ..accesses.clone() };
+            this.indexed(&accesses, base, likely).into_iter().flatten().collect()
         };
-        Some(accesses.offsets.iter().map(member).collect())
+        let rare =
+            |this: &mut Self| this.scatter_all(accesses, scattered).into_iter().flatten().collect();
+        let loaded = self.either(any_stray, rare, usual);
+        loaded.chunks(self.gang.packet_count()).map(Packets::from_slice).collect()
     }
 
     fn scatter_all(&mut self, accesses: &Accesses, scattered: &Scattered) -> Vec<Packets> {
+        let is_nearby = self.is_nearby(accesses, scattered);
         self.by_packet(accesses, |this, packet| {
+            if is_nearby {
+                return vec![this.look_nearby(accesses, scattered, packet)];
+            }
             this.scatter(accesses, scattered.base, scattered.offsets[packet], packet)
         })
     }

@@ -4,6 +4,7 @@
 //! lanes. A varying value becomes a packet for each packet of the gang.
 
 mod access;
+mod atomics;
 mod control;
 mod groups;
 mod indexed;
@@ -12,14 +13,18 @@ mod memory;
 mod pieces;
 mod route;
 mod sub_group;
+mod tables;
+mod unshuffled;
+
+use std::cell::OnceCell;
 
 use cranelift_entity::SecondaryMap;
 use gantry_ir::ssa::{Variable, Variables};
-use gantry_ir::{Binary, Block, Builder, Cast, Function, Inst, Op, Target, Type, Value};
-use rustc_hash::FxHashMap;
+use gantry_ir::{Binary, Block, Builder, Cast, Edge, Function, Inst, Op, Target, Type, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-pub(super) use access::Pattern;
+pub(super) use access::{Pattern, row_step};
 
 use super::analysis::Shapes;
 use super::flow::Flow;
@@ -27,7 +32,7 @@ use super::linearize::Linear;
 use super::shape::Shape;
 use super::{Analysed, Gang, Remark};
 use crate::Facts;
-use crate::scalar::Aliasing;
+use crate::scalar::{Aliasing, count_uses};
 
 /// What widening needs to know besides the function, and where it reports.
 pub struct Context<'a> {
@@ -66,6 +71,11 @@ struct Widener<'a, 'c> {
     values: SecondaryMap<Value, Packets>,
     /// For values used after their divergent loop: each lane's latest.
     latest: FxHashMap<Value, Cells>,
+    uses: SecondaryMap<Value, u32>,
+    /// The offsets of the buffer arguments that `func` stores to.
+    written: OnceCell<FxHashSet<u32>>,
+    /// For each packet of a load that was shuffled out of whole registers, how.
+    routed: FxHashMap<(Value, usize), unshuffled::Routed>,
     /// The block of `func` being emitted.
     block: Block,
     mask: Mask,
@@ -92,6 +102,9 @@ pub fn widen(source: &Analysed, context: &mut Context) -> Function {
         variables: Variables::default(),
         values,
         latest: FxHashMap::default(),
+        uses: count_uses(func, &flow.cfg),
+        routed: FxHashMap::default(),
+        written: OnceCell::new(),
         block: Function::ENTRY,
         mask: Mask::default(),
     };
@@ -208,6 +221,26 @@ impl Widener<'_, '_> {
                 self.b.binary(op, left, right)
             }
         }
+    }
+
+    /// Runs `rare`, out of line, if the scalar `condition` holds, and otherwise `usual`.
+    fn either(
+        &mut self,
+        condition: Value,
+        rare: impl FnOnce(&mut Self) -> Vec<Value>,
+        usual: impl FnOnce(&mut Self) -> Vec<Value>,
+    ) -> Vec<Value> {
+        let [usual_block, rare_block, join] = [(); 3].map(|()| self.b.func.add_block());
+        self.b.func[rare_block].cold = true;
+        self.b.branch(condition, rare_block, usual_block);
+        self.b.block = usual_block;
+        let results = usual(self);
+        self.b.jump(Edge::new(join, &results));
+        self.b.block = rare_block;
+        let results = rare(self);
+        self.b.jump(Edge::new(join, &results));
+        self.b.block = join;
+        results.iter().map(|&result| self.b.func.add_param(join, self.b.ty(result))).collect()
     }
 
     fn remark(&mut self, text: impl FnOnce() -> String) {

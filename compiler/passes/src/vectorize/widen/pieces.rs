@@ -1,7 +1,8 @@
-//! Loads neighbouring elements from addresses that are far apart, as for `points[list[i]]`.
+//! Moves neighbouring elements at addresses that are far apart, as for `points[list[i]]`.
 //!
 //! Each lane's elements come in with one load of 16 bytes, four to a 512-bit register, and the
-//! registers are then transposed. That takes a quarter of the loads that gathers would.
+//! registers are then transposed. That takes a quarter of the loads that gathers would. Stores go the
+//! other way, if they fill their pieces.
 
 use gantry_ir::{Args, Binary, Function, Op, Space, Type, Unary, Value};
 
@@ -22,7 +23,7 @@ struct Pieces {
 impl Widener<'_, '_> {
     fn plan_pieces(&self, accesses: &Accesses) -> Option<Pieces> {
         let size = accesses.size();
-        if accesses.is_store() || accesses.mem.volatile || size < 4 {
+        if accesses.mem.volatile || size < 4 || (accesses.is_store() && !self.mask.full) {
             return None;
         }
         let mut offsets = accesses.offsets.to_vec();
@@ -40,6 +41,15 @@ impl Widener<'_, '_> {
             }
             (2 * starts.len() <= offsets.len() && lanes > 1).then_some(Pieces { lanes, starts })
         };
+        if accesses.is_store() {
+            let lanes = (PIECE_BYTES / size) as usize;
+            let is_full = |piece: &[i64]| {
+                piece.len() == lanes && piece.windows(2).all(|pair| pair[1] - pair[0] == size)
+            };
+            let starts = offsets.iter().copied().step_by(lanes).collect();
+            let is_exact = offsets.chunks(lanes).all(is_full) && offsets.is_sorted_by(|a, b| a < b);
+            return is_exact.then_some(Pieces { lanes, starts });
+        }
         let bytes = if last - first < PIECE_BYTES / 2 { PIECE_BYTES / 2 } else { PIECE_BYTES };
         cover(bytes)
     }
@@ -63,13 +73,14 @@ impl Widener<'_, '_> {
         }
     }
 
-    /// Loads one packet, whose lanes are all readable, if its elements are too sparse for windows.
+    /// Moves one packet, whose lanes are all readable, if its elements are too sparse for windows.
     pub(super) fn indexed_pieces(
         &mut self,
         accesses: &Accesses,
         base: Value,
         lanes: &[i64],
         pattern: &Pattern,
+        packet: usize,
     ) -> Option<Vec<Value>> {
         let is_sparse = match pattern {
             Pattern::Windows(windows) => {
@@ -84,7 +95,7 @@ impl Widener<'_, '_> {
             self.b.ptr_add(base, offset)
         };
         let addresses: Vec<Value> = lanes.iter().map(address).collect();
-        Some(self.load_pieces(accesses, &pieces, &addresses))
+        Some(self.move_pieces(accesses, &pieces, &addresses, packet))
     }
 
     pub(super) fn scattered_pieces(
@@ -116,8 +127,35 @@ impl Widener<'_, '_> {
                 this.pick(&Operand::Offset(scattered.base, buffer, ty), lane)
             };
             let addresses: Vec<Value> = lanes.map(address).collect();
-            this.load_pieces(accesses, &pieces, &addresses)
+            this.move_pieces(accesses, &pieces, &addresses, packet)
         }))
+    }
+
+    fn move_pieces(
+        &mut self,
+        accesses: &Accesses,
+        pieces: &Pieces,
+        addresses: &[Value],
+        packet: usize,
+    ) -> Vec<Value> {
+        if !accesses.is_store() {
+            return self.load_pieces(accesses, pieces, addresses);
+        }
+        let (size, count) = (accesses.size(), pieces.lanes);
+        for &start in &pieces.starts {
+            let member =
+                |place| accesses.offsets.iter().position(|&it| it == start + place as i64 * size);
+            let sources: Vec<Value> =
+                (0..count).filter_map(member).map(|member| accesses.data[member][packet]).collect();
+            let registers = route(&mut self.b, &sources, &transposition(count, addresses.len()));
+            for (lane, &address) in addresses.iter().enumerate() {
+                // The lowerings store a piece under such a mask without using the mask.
+                let mask = self.constant_mask(|place| place / count == lane / count);
+                let mem = accesses.at(start - (lane / count) as i64 * PIECE_BYTES);
+                self.b.push(Op::Store(mem), Type::VOID, &[address, registers[lane % count], mask]);
+            }
+        }
+        Vec::new()
     }
 
     /// Gives each member's packet, from an address for each lane.
@@ -142,15 +180,8 @@ impl Widener<'_, '_> {
                 }
             };
             let sources: Vec<Value> = (0..pieces.lanes).map(register).collect();
-            let wants = |place| {
-                (0..addresses.len())
-                    .map(|lane| {
-                        Some((lane % pieces.lanes, lane / pieces.lanes * pieces.lanes + place))
-                    })
-                    .collect()
-            };
             let routed =
-                route(&mut self.b, &sources, &(0..pieces.lanes).map(wants).collect::<Vec<Wants>>());
+                route(&mut self.b, &sources, &transposition(pieces.lanes, addresses.len()));
             for (member, &offset) in loaded.iter_mut().zip(&accesses.offsets) {
                 let found = locate(&pieces.starts, offset, accesses.size(), pieces.lanes);
                 *member = found
@@ -161,6 +192,13 @@ impl Widener<'_, '_> {
         }
         loaded.into_iter().map(|member| member.expect("the pieces hold every member")).collect()
     }
+}
+
+/// Transposes each block of `count` lanes across as many registers.
+fn transposition(count: usize, lanes: usize) -> Vec<Wants> {
+    let wants =
+        |place| (0..lanes).map(|lane| Some((lane % count, lane / count * count + place))).collect();
+    (0..count).map(wants).collect()
 }
 
 /// How many low bits of `value` are plainly zero in every lane.
