@@ -26,7 +26,10 @@ __for((T, U), FLOAT_PAIRS) __for((SUFFIX, RADIAN, HALF_TURN), ANGLE_UNITS) __ele
 T atan##SUFFIX(T x) {
     T a = ABS(x), t = AT_MOST(a, 1 / a);
     T slope = __atan_poly(t * t) * RADIAN(T);
-    return FLIP(T, U, a > 1 ? FMA(-t, slope, 0.5f * HALF_TURN(T)) : t * slope, SIGN_OF(U, x));
+    // Rounded, pi / 2 is a third of an ulp out, which programs that compare with their host notice.
+    T rest = HALF_TURN(T) == 1 ? 0 : 0.5f * (PI_HIGH_##T - PI_##T + PI_MIDDLE_##T);
+    T angle = a > 1 ? 0.5f * HALF_TURN(T) - FMA(t, slope, -rest) : t * slope;
+    return FLIP(T, U, angle, SIGN_OF(U, x));
 }
 
 __for((T, U), FLOAT_PAIRS) __for((SUFFIX, RADIAN, HALF_TURN), ANGLE_UNITS) __elementwise

@@ -213,3 +213,10 @@ fn GivenArgumentsWithFamiliarResultsWhenCallingFunctionsThenResultsAreExact() {
         }
     }
 }
+
+/// PyOpenCL's tests allow 2e-7 between this and NumPy's, which is under 2 ulps.
+#[test]
+fn GivenArgumentsPastOneWhenTakingTheArcTangentThenItIsCloserThanRequired() {
+    let arguments = seeded(Real::Float, 20_000, |rng| [1.0 + rng.f64(), 0.0]);
+    assert_within(Real::Float, "", ("atan(x)", 1.6, |x, _| f_atan(x)), &arguments);
+}
