@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::mem::{self, ManuallyDrop};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU8, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, Thread};
 
@@ -62,6 +62,7 @@ type Callback = Box<dyn FnOnce(Option<Failure>) + Send>;
 pub struct Event {
     /// A [`Milestone`] or [`SETTLED`]. It changes only while `watchers` is locked.
     stage: AtomicU8,
+    polled: AtomicBool,
     failure: OnceLock<Failure>,
     /// `None` for a user event.
     stream: Option<Arc<Stream>>,
@@ -88,6 +89,7 @@ impl Event {
         let profiling = stream.is_some_and(|stream| stream.home.profiling.load(Relaxed));
         Arc::new(Self {
             stage: AtomicU8::new(Milestone::Submitted as u8),
+            polled: AtomicBool::new(false),
             failure: OnceLock::new(),
             stream: stream.cloned(),
             ticket: AtomicU64::new(u64::MAX),
@@ -112,22 +114,38 @@ impl Event {
         self.failure.get().copied()
     }
 
-    /// The status now. A host that polls will not run the command, so this calls for a worker.
+    /// The status now. This never waits, but sees to it that the command runs soon.
     pub fn poll(&self) -> Status {
-        if self.has_ended() {
-            return self.failure().map_or(Status::Complete, Status::Failed);
+        if !self.has_ended() {
+            self.spur();
         }
+        if self.has_ended() {
+            self.failure().map_or(Status::Complete, Status::Failed)
+        } else if self.has_reached(Milestone::Running as u8) {
+            Status::Running
+        } else {
+            Status::Submitted
+        }
+    }
+
+    /// Runs the command if it is next and sure to be brief, and otherwise calls for a worker.
+    fn spur(&self) {
         thread_local!(static FRUITLESS_POLLS: Cell<u8> = const { Cell::new(0) });
-        FRUITLESS_POLLS.set(FRUITLESS_POLLS.get().wrapping_add(1));
-        if FRUITLESS_POLLS.get() == 0 {
+        // Asking on every poll would keep the stream's lock from the worker.
+        let mut asks = !self.polled.load(Relaxed);
+        if asks {
+            self.polled.store(true, Relaxed);
+        } else if FRUITLESS_POLLS.replace(FRUITLESS_POLLS.get().wrapping_add(1)) == u8::MAX {
             // The worker may be waiting for the CPU that this thread polls on.
             thread::yield_now();
+            asks = true;
         }
-        if self.has_reached(Milestone::Running as u8) {
-            return Status::Running;
+        let Some(stream) = self.stream.as_ref().filter(|_| asks) else { return };
+        // A host that polls may hold a lock that its callbacks take.
+        let has_callbacks = !self.watchers.lock().callbacks.is_empty();
+        if has_callbacks || !stream.run_if_brief(self.ticket.load(Relaxed)) {
+            stream.hurry();
         }
-        self.stream.iter().for_each(Stream::hurry);
-        Status::Submitted
     }
 
     /// `None` unless the queue profiles and the command is complete.
@@ -173,11 +191,13 @@ impl Event {
     pub(crate) fn begin(self: &Arc<Self>) {
         let mut watchers = self.watchers.lock();
         self.stage.store(Milestone::Running as u8, Release);
-        let is_due = |(milestone, _): &mut (Milestone, _)| *milestone == Milestone::Running;
-        let due: Vec<_> = watchers.callbacks.extract_if(.., is_due).collect();
-        drop(watchers);
-        for (_, callback) in due {
-            call_back(|| callback(None));
+        if !watchers.callbacks.is_empty() {
+            let is_due = |(milestone, _): &mut (Milestone, _)| *milestone == Milestone::Running;
+            let due: Vec<_> = watchers.callbacks.extract_if(.., is_due).collect();
+            drop(watchers);
+            for (_, callback) in due {
+                call_back(|| callback(None));
+            }
         }
         self.stamp(Milestone::Running);
     }

@@ -2,36 +2,17 @@
 
 use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Weak};
 
-use gantry_compiler::{
-    self as compiler, Arena, ArgKind, DefaultFloatMode, KernelInfo, Launch, NdRange,
-};
-use parking_lot::Mutex;
-use smallvec::SmallVec;
+use gantry_compiler::{self as compiler, Arena, DefaultFloatMode, KernelInfo, Launch, NdRange};
 
+use crate::arguments::{Argument, ArgumentError, Arguments, Snapshot};
 use crate::host::{thread, write_stdout};
 use crate::schedule::{Crew, Load};
 use crate::work::{Setback, is_light};
-use crate::{Device, Memory, Program, Work};
-
-/// A value for a kernel's parameter.
-pub enum Argument<'a> {
-    /// What the argument block holds for a value or a sampler.
-    Bytes(&'a [u8]),
-    Buffer(Option<&'a Arc<Memory>>),
-    /// An address in shared virtual memory.
-    Pointer(usize),
-    /// The size of a block of local memory.
-    Local(usize),
-    /// What the argument block holds for an image, and the memory that it describes.
-    Image {
-        descriptor: &'a [u8],
-        pixels: &'a Arc<Memory>,
-    },
-}
+use crate::{Program, Work};
 
 #[derive(Debug, thiserror::Error)]
 pub enum KernelError {
@@ -41,17 +22,6 @@ pub enum KernelError {
     UnknownName(String),
     #[error("kernel {0:?} is not declared alike for all devices")]
     Inconsistent(String),
-}
-
-/// Why a kernel cannot be launched as it is.
-#[derive(Debug, thiserror::Error)]
-pub enum ArgumentError {
-    #[error("argument {0} has not been set")]
-    Unset(usize),
-    #[error("the memory object of argument {0} has been released")]
-    Released(usize),
-    #[error("the kernel needs {0} bytes of local memory; the limit is {limit}", limit = Device::LOCAL_MEMORY_BYTES)]
-    LocalMemory(usize),
 }
 
 /// A kernel as it is built for one device.
@@ -77,25 +47,7 @@ pub struct Kernel {
     code: Vec<Option<Arc<Code>>>,
     /// One of those. All are declared alike.
     declared: Arc<compiler::Kernel>,
-    arguments: Mutex<Arguments>,
-}
-
-/// The argument block. Words keep it aligned.
-type Block = SmallVec<[u64; 12]>;
-
-#[derive(Clone)]
-struct Arguments {
-    block: Block,
-    bindings: Vec<Binding>,
-}
-
-#[derive(Clone)]
-enum Binding {
-    Unset,
-    Plain,
-    /// A kernel does not keep its arguments alive.
-    Memory(Weak<Memory>),
-    Local(usize),
+    arguments: Arguments,
 }
 
 impl Kernel {
@@ -120,16 +72,14 @@ impl Kernel {
         if !built.all(|kernel| kernel.as_ref().is_some_and(|k| alike(k.info(), info))) {
             return Err(KernelError::Inconsistent(name()));
         }
-        let arguments = Arguments {
-            block: Block::from_elem(0, info.arg_block_bytes.div_ceil(8) as usize),
-            bindings: vec![Binding::Unset; info.args.len()],
-        };
+        let arguments = Arguments::new(info);
         state.kernels += 1;
         let wrap = |compiled| Arc::new(Code { compiled, light_items: 0.into() });
         let code = found.into_iter().map(|kernel| kernel.flatten().map(wrap)).collect();
-        Ok(Self { program: program.clone(), code, declared, arguments: Mutex::new(arguments) })
+        Ok(Self { program: program.clone(), code, declared, arguments })
     }
 
+    #[inline]
     pub fn info(&self) -> &KernelInfo {
         self.declared.info()
     }
@@ -140,45 +90,14 @@ impl Kernel {
     }
 
     /// The argument must be of the parameter's kind.
+    #[inline(always)]
     pub fn set_argument(&self, index: usize, argument: Argument<'_>) {
-        let parameter = &self.info().args[index];
-        let mut arguments = self.arguments.lock();
-        let Arguments { block, bindings } = &mut *arguments;
-        let words = &mut block[parameter.offset as usize / 8..];
-        let words = &mut words[..parameter.kind.block_bytes() as usize / 8];
-        let binding = &mut bindings[index];
-        match (argument, parameter.kind) {
-            (Argument::Bytes(bytes), ArgKind::Value { .. } | ArgKind::Sampler) => {
-                store_bytes(words, bytes);
-                *binding = Binding::Plain;
-            }
-            (Argument::Buffer(Some(memory)), ArgKind::Buffer(_)) => {
-                words.copy_from_slice(&[memory.address() as u64, memory.size() as u64]);
-                binding.refer_to(memory);
-            }
-            (Argument::Buffer(None) | Argument::Pointer(0), ArgKind::Buffer(_)) => {
-                words.fill(0);
-                *binding = Binding::Plain;
-            }
-            (Argument::Pointer(address), ArgKind::Buffer(_)) => {
-                words.copy_from_slice(&[address as u64, u64::MAX]);
-                *binding = Binding::Plain;
-            }
-            (Argument::Local(size), ArgKind::Local) => {
-                words[0] = size as u64;
-                *binding = Binding::Local(size);
-            }
-            (Argument::Image { descriptor, pixels }, ArgKind::Image(..)) => {
-                store_bytes(words, descriptor);
-                binding.refer_to(pixels);
-            }
-            (_, kind) => panic!("argument {index} does not suit a parameter of kind {kind:?}"),
-        }
+        self.arguments.set(index, &self.info().args[index], argument);
     }
 
     /// The local memory of a group, with the arguments set so far.
     pub fn local_bytes(&self, code: &compiler::Kernel) -> usize {
-        self.arguments.lock().local_bytes(code)
+        self.arguments.local_bytes(self.info()).saturating_add(code.local_bytes())
     }
 
     /// A launch of `code`, which is this kernel's, with the arguments as they are now. Without a
@@ -191,24 +110,9 @@ impl Kernel {
         code: &Arc<Code>,
         range: Option<NdRange>,
     ) -> Result<Work, ArgumentError> {
-        let arguments = self.arguments.lock();
-        let mut memory = SmallVec::new();
-        for (index, binding) in arguments.bindings.iter().enumerate() {
-            match binding {
-                Binding::Unset => return Err(ArgumentError::Unset(index)),
-                Binding::Memory(weak) => {
-                    memory.push(weak.upgrade().ok_or(ArgumentError::Released(index))?);
-                }
-                Binding::Plain | Binding::Local(_) => {}
-            }
-        }
-        let local_bytes = arguments.local_bytes(code);
-        if local_bytes > Device::LOCAL_MEMORY_BYTES {
-            return Err(ArgumentError::LocalMemory(local_bytes));
-        }
+        let arguments = self.arguments.snapshot(self.info(), code.local_bytes())?;
         let Some(range) = range else { return Ok(Work::nothing()) };
-        let block = Block::from_slice(&arguments.block);
-        Ok(Work::kernel(Dispatch { code: code.clone(), range, block, _memory: memory }))
+        Ok(Work::kernel(Dispatch { code: code.clone(), range, arguments }))
     }
 }
 
@@ -220,7 +124,7 @@ impl Clone for Kernel {
             program: self.program.clone(),
             code: self.code.clone(),
             declared: self.declared.clone(),
-            arguments: Mutex::new(self.arguments.lock().clone()),
+            arguments: self.arguments.clone(),
         }
     }
 }
@@ -237,57 +141,34 @@ fn alike(one: &KernelInfo, other: &KernelInfo) -> bool {
         && pairs.all(|(a, b)| a.kind == b.kind && a.type_name == b.type_name)
 }
 
-fn store_bytes(words: &mut [u64], bytes: &[u8]) {
-    for (word, chunk) in words.iter_mut().zip(bytes.chunks(8)) {
-        *word = chunk.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)).to_le();
-    }
-}
-
-impl Binding {
-    fn refer_to(&mut self, memory: &Arc<Memory>) {
-        if !matches!(self, Self::Memory(weak) if weak.as_ptr() == Arc::as_ptr(memory)) {
-            *self = Self::Memory(Arc::downgrade(memory));
-        }
-    }
-}
-
-impl Arguments {
-    fn local_bytes(&self, code: &compiler::Kernel) -> usize {
-        self.bindings.iter().fold(code.local_bytes(), |total, binding| match binding {
-            Binding::Local(size) => total.saturating_add(*size),
-            _ => total,
-        })
-    }
-}
-
 /// A launch with its own copy of the arguments.
 pub(crate) struct Dispatch {
     code: Arc<Code>,
     range: NdRange,
-    block: Block,
-    _memory: SmallVec<[Arc<Memory>; 4]>,
+    arguments: Snapshot,
 }
 
 impl Dispatch {
-    fn block_bytes(&self) -> &[u8] {
-        // SAFETY: any words can be read as bytes.
-        unsafe { self.block.align_to().1 }
-    }
-
     fn items(&self) -> usize {
         self.range.global.iter().product()
     }
 
     pub fn is_light(&self) -> bool {
-        if self.items() <= self.code.light_items.load(Relaxed) {
-            return true;
-        }
+        self.items() <= self.code.light_items.load(Relaxed) || self.has_light_estimate()
+    }
+
+    /// Without a loop, a kernel can neither wait for the host nor far outrun its estimate.
+    pub fn is_surely_brief(&self) -> bool {
+        self.code.is_loop_free() && self.has_light_estimate()
+    }
+
+    fn has_light_estimate(&self) -> bool {
         let _mode = DefaultFloatMode::enter();
         is_light(self.estimate_nanos())
     }
 
     fn estimate_nanos(&self) -> Option<u64> {
-        self.code.estimate_nanos(&self.range, self.block_bytes())
+        self.code.estimate_nanos(&self.range, self.arguments.block())
     }
 
     pub fn run(&self, crew: Crew<'_>, begin: impl FnOnce()) -> Result<(), Setback> {
@@ -297,7 +178,7 @@ impl Dispatch {
             return Err(Setback::NeedsWorker);
         }
         let describe = |why| format!("kernel {:?}: {why}", self.code.info().name);
-        let launch = self.code.prepare(&self.range, self.block_bytes(), crew.size());
+        let launch = self.code.prepare(&self.range, self.arguments.block(), crew.size());
         let launch = launch.map_err(describe)?;
         let nanos = launch.estimate_nanos();
         let light_items = if is_light(nanos) { self.items() } else { 0 };

@@ -4,6 +4,7 @@
 //! [`Work`], orders it by [`Event`]s, and runs it on a pool of workers or on a host thread that
 //! would otherwise wait for it.
 
+mod arguments;
 mod context;
 mod device;
 mod event;
@@ -17,6 +18,7 @@ mod schedule;
 mod settings;
 mod work;
 
+pub use arguments::{Argument, ArgumentError};
 pub use context::{Context, Destructors, ErrorListener};
 pub use device::Device;
 pub use event::{Event, Failure, Milestone, Status, Timestamps};
@@ -24,7 +26,7 @@ pub use gantry_compiler as compiler;
 pub use host::machine::{Domain, Machine};
 pub use host::{clock_nanos, clock_resolution_nanos};
 pub use image::{ChannelOrder, ChannelType, Format, FormatError, Image, PitchError, Shape};
-pub use kernel::{Argument, ArgumentError, Code, Kernel, KernelError};
+pub use kernel::{Code, Kernel, KernelError};
 pub use memory::{BASE_ALIGNMENT, Extent, Layout, Memory, OutOfMemory, View};
 pub use program::{Build, BuildError, BuildStatus, Program, Recipe, Source};
 pub use queue::{Queue, QueueMode, Submission, WaitList};

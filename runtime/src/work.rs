@@ -88,6 +88,13 @@ impl Work {
         }
     }
 
+    pub(crate) fn is_surely_brief(&self) -> bool {
+        match &self.0 {
+            Kind::Kernel(dispatch) => dispatch.is_surely_brief(),
+            _ => self.weight() != Weight::Heavy,
+        }
+    }
+
     /// Does the work, calling `begin` first unless it declines.
     pub(crate) fn run(&mut self, crew: Crew<'_>, begin: impl FnOnce()) -> Result<(), Setback> {
         match &mut self.0 {

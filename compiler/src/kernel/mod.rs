@@ -93,6 +93,7 @@ impl Kernel {
         }
     }
 
+    #[inline]
     pub fn info(&self) -> &KernelInfo {
         &self.program.module().kernels[self.index]
     }
@@ -119,6 +120,11 @@ impl Kernel {
     /// The most stack that any code generated so far takes, which is where registers spill.
     pub fn spill_bytes(&self) -> usize {
         self.history.lock().variants().map(|variant| variant.code.frame_bytes()).max().unwrap_or(0)
+    }
+
+    /// Whether the kernel is known to have no loop, which it is only after its first launch.
+    pub fn is_loop_free(&self) -> bool {
+        matches!(self.outline.get(), Some(Ok(outline)) if !outline.has_loops)
     }
 
     /// The local size of a launch that gives none, when `threads` threads run it.

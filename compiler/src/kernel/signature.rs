@@ -68,21 +68,20 @@ impl Signature {
         });
         let uniform = [0, 1, 2].map(|d| local[d] == 1 || range.global[d].is_multiple_of(local[d]));
 
-        let mut values = SmallVec::from_slice(&[
-            small.into(),
-            near.into(),
-            disjoint.into(),
-            aligned.into(),
-            few.into(),
-            range.dimensions.into(),
-        ]);
-        values.extend(uniform.map(u64::from));
-        values.extend(
-            [local, range.offset, range.global].as_flattened().iter().map(|&size| size as u64),
-        );
-        values.extend(
-            outline.words.iter().map(|&offset| u32::from_ne_bytes(word(args, offset)).into()),
-        );
+        let mut values = SmallVec::from_elem(0, at::WORDS + outline.words.len());
+        let (fixed, words) = values.split_at_mut(at::WORDS);
+        fixed[..at::DIMENSIONS]
+            .copy_from_slice(&[small, near, disjoint, aligned, few].map(u64::from));
+        fixed[at::DIMENSIONS] = range.dimensions.into();
+        for d in 0..3 {
+            fixed[at::UNIFORM + d] = uniform[d].into();
+            fixed[at::LOCAL + d] = local[d] as u64;
+            fixed[at::OFFSET + d] = range.offset[d] as u64;
+            fixed[at::GLOBAL + d] = range.global[d] as u64;
+        }
+        for (value, &offset) in words.iter_mut().zip(&outline.words) {
+            *value = u32::from_ne_bytes(word(args, offset)).into();
+        }
         Self(values)
     }
 

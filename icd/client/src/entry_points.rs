@@ -35,7 +35,8 @@ pub(crate) fn load(path: &OsStr) -> Result<()> {
         clGetEventInfo clGetPlatformIDs clGetPlatformInfo clGetProgramBuildInfo clGetProgramInfo
         clReleaseCommandQueue clReleaseContext clReleaseEvent clReleaseKernel clReleaseMemObject
         clReleaseProgram clSVMAlloc clSVMFree clSetEventCallback clSetKernelArg
-        clSetUserEventStatus clWaitForEvents
+        clSetUserEventStatus clWaitForEvents clEnqueueCopyImage clEnqueueFillImage
+        clEnqueueReadBufferRect clEnqueueSVMMap clEnqueueSVMMemFill clEnqueueSVMUnmap
     );
     ensure!(TABLE.set(table).is_ok(), "this process already has an OpenCL library");
     mem::forget(library);

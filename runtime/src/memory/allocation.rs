@@ -2,6 +2,7 @@
 
 use std::alloc::{self, Layout};
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::ptr;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -99,6 +100,15 @@ impl Drop for Allocation {
     }
 }
 
+/// Asks for the whole huge pages within `addresses`. The ends stay on small pages, so that no more
+/// is resident than was asked for.
+pub fn prefer_huge_pages(addresses: Range<usize>) {
+    let first = addresses.start.next_multiple_of(HUGE_PAGE);
+    let length = addresses.end.saturating_sub(first) / HUGE_PAGE * HUGE_PAGE;
+    // SAFETY: the advice changes no memory's contents.
+    unsafe { libc::madvise(ptr::with_exposed_provenance_mut(first), length, libc::MADV_HUGEPAGE) };
+}
+
 /// Anonymous pages, with room for `length` bytes from the first huge-page boundary.
 struct Mapping {
     start: usize,
@@ -116,10 +126,7 @@ impl Mapping {
             return None;
         }
         let mapping = Self { start: start.expose_provenance(), length };
-        // The tail stays on small pages, so that no more is resident than was asked for.
-        let (first, whole_pages) = (mapping.aligned_start(), length / HUGE_PAGE * HUGE_PAGE);
-        // SAFETY: the range lies within the mapping, and the advice does not change its contents.
-        unsafe { libc::madvise(start.with_addr(first), whole_pages, libc::MADV_HUGEPAGE) };
+        prefer_huge_pages(mapping.aligned_start()..mapping.aligned_start() + length);
         Some(mapping)
     }
 

@@ -7,7 +7,7 @@ mod view;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use allocation::Allocation;
+pub(crate) use allocation::{Allocation, prefer_huge_pages};
 pub use allocation::{BASE_ALIGNMENT, OutOfMemory};
 pub(crate) use transfer::{Copy, Fill};
 pub use view::{Extent, Layout, View};

@@ -9,6 +9,7 @@
 //! wakes nobody and is left alone for a moment, in which the host usually comes to wait for it and
 //! runs it. One worker stays on watch while there is activity, and takes what the host leaves.
 
+mod backlog;
 mod crew;
 mod pool;
 mod stream;

@@ -8,7 +8,7 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
-use std::sync::atomic::{AtomicPtr, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
 use std::sync::{Arc, OnceLock};
 use std::thread::Thread;
 use std::time::Duration;
@@ -23,7 +23,7 @@ use crate::host::{clock_nanos, fork, thread};
 
 /// The time between two surveys of the listed streams, which is also how long a light command is
 /// left for the host to run.
-const SURVEY_NANOS: u64 = 2_000;
+const SURVEY_NANOS: u64 = 6_000;
 
 /// How long a worker spins after its last work.
 const SPIN_NANOS: u64 = 100_000;
@@ -42,6 +42,22 @@ pub(crate) struct Pool {
     threads: OnceLock<Result<rayon::ThreadPool, String>>,
     pub(super) jobs: JobBoard,
     watch: Watch,
+    bell: Bell,
+}
+
+/// Tells spinning workers to survey now. They read it all the time, so it has its own cache line.
+#[derive(Default)]
+#[repr(align(128))]
+struct Bell(AtomicBool);
+
+impl Bell {
+    fn is_ringing(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+
+    fn answer(&self) -> bool {
+        self.is_ringing() && self.0.swap(false, Relaxed)
+    }
 }
 
 /// What idle workers write, apart from what host threads read.
@@ -64,6 +80,20 @@ struct Roster {
 }
 
 impl Roster {
+    const LEAST_ROOM: usize = 64;
+
+    /// While all workers are busy, nobody surveys the streams that host threads have finished. So
+    /// they are dropped here before the list grows.
+    fn list(&mut self, stream: Arc<Stream>) {
+        if self.streams.len() == self.streams.capacity() {
+            // To drop another context's last stream would call its destructors, under our lock.
+            let is_kin = |other: &Stream| Arc::ptr_eq(&other.home.context, &stream.home.context);
+            self.streams.retain(|other| !(is_kin(other) && other.unlist_if_idle()));
+            self.streams.reserve(self.streams.len().max(Self::LEAST_ROOM));
+        }
+        self.streams.push_back(stream);
+    }
+
     fn napping(&self) -> usize {
         self.napper.is_some().into()
     }
@@ -128,6 +158,7 @@ impl Pool {
             threads: OnceLock::new(),
             jobs: JobBoard::default(),
             watch: Watch::default(),
+            bell: Bell::default(),
         })
     }
 
@@ -148,7 +179,7 @@ impl Pool {
     /// Lists `stream`, if given, and sees to it that a worker looks at the list.
     pub(super) fn offer(&'static self, stream: Option<Arc<Stream>>, urgency: Urgency) {
         let mut roster = self.watch.roster.lock();
-        roster.streams.extend(stream);
+        stream.into_iter().for_each(|stream| roster.list(stream));
         roster.urgent |= urgency == Urgency::Now;
         let wake = match urgency {
             Urgency::Own => false,
@@ -156,6 +187,9 @@ impl Pool {
             Urgency::Now => roster.idle == roster.napping(),
         };
         drop(roster);
+        if urgency == Urgency::Now {
+            self.bell.0.store(true, Relaxed);
+        }
         if wake {
             self.summon(1);
         }
@@ -194,7 +228,7 @@ impl Pool {
                     after_job = true;
                     return true;
                 }
-                let ran = (look_now || self.survey_is_due()) && self.survey();
+                let ran = (self.bell.answer() || look_now || self.survey_is_due()) && self.survey();
                 after_job &= !ran;
                 ran
             });
@@ -231,7 +265,7 @@ impl Pool {
     }
 
     fn spin_until(&self, deadline: u64) {
-        while !self.jobs.has_open_seat() && clock_nanos() < deadline {
+        while !self.jobs.has_open_seat() && !self.bell.is_ringing() && clock_nanos() < deadline {
             std::hint::spin_loop();
         }
     }

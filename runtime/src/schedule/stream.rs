@@ -1,11 +1,10 @@
 //! A line of commands that run one after another.
 //!
-//! Enqueueing appends to `back`. The thread whose turn it is takes a whole batch out, so that it
-//! shares no lock and no memory with the enqueueing thread while it runs. A command that must wait
-//! for an event blocks the stream, and the event makes the stream ready again when it ends. Nothing
-//! here runs another stream's commands, so chains of events need no recursion.
+//! The thread whose turn it is takes a whole batch out of the backlog, so that it shares no lock
+//! and no memory with the enqueueing thread while it runs. A command that must wait for an event
+//! blocks the stream, and the event makes the stream ready again when it ends. Nothing here runs
+//! another stream's commands, so chains of events need no recursion.
 
-use std::collections::VecDeque;
 use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, Release};
@@ -13,14 +12,12 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use parking_lot::{Mutex, MutexGuard};
 
+use super::backlog::{Backlog, Batch};
 use super::{Crew, Pool};
 use crate::event::Announcement;
 use crate::host::fork;
 use crate::work::{Setback, Weight};
 use crate::{Context, Device, Event, Failure, WaitList, Work};
-
-/// The most commands that an empty stream keeps room for.
-const KEPT_CAPACITY: usize = 16 << 10;
 
 pub(crate) struct Command {
     pub work: Work,
@@ -78,9 +75,7 @@ enum Phase {
 /// Commands have *tickets*, which count from 1.
 struct State {
     phase: Phase,
-    /// What is left of the last batch.
-    front: VecDeque<Command>,
-    back: VecDeque<Command>,
+    backlog: Backlog,
     last_ticket: u64,
     last_ended: u64,
     last_heavy: u64,
@@ -125,8 +120,7 @@ impl Stream {
     pub fn new(home: Arc<Home>) -> Arc<Self> {
         let state = State {
             phase: Phase::Idle,
-            front: VecDeque::new(),
-            back: VecDeque::with_capacity(1),
+            backlog: Backlog::new(),
             last_ticket: 0,
             last_ended: 0,
             last_heavy: 0,
@@ -159,7 +153,7 @@ impl Stream {
         if let Some(event) = &command.event {
             event.set_ticket(state.last_ticket);
         }
-        state.back.push_back(command);
+        state.backlog.push(command);
         let heavy = weight == Weight::Heavy && !awaited;
         let first_heavy = heavy && state.last_heavy <= state.last_ended;
         if heavy {
@@ -224,6 +218,12 @@ impl Stream {
         if ready { Finding::Due(self.take_turn(state, u64::MAX)) } else { Finding::Quiet }
     }
 
+    /// Whether the stream has no commands, in which case it counts as listed no longer.
+    pub(super) fn unlist_if_idle(&self) -> bool {
+        let mut state = self.state.lock();
+        matches!(state.phase, Phase::Idle) && state.listed_in.take().is_some()
+    }
+
     /// Runs what it can of the commands up to `ticket`, or of all there are now, on this thread.
     pub fn help(self: &Arc<Self>, ticket: Option<u64>) -> Help {
         let state = self.state.lock();
@@ -240,6 +240,16 @@ impl Stream {
         }
     }
 
+    /// Runs the command with this ticket on this thread, if it is next and sure to be brief.
+    pub fn run_if_brief(self: &Arc<Self>, ticket: u64) -> bool {
+        let state = self.state.lock();
+        let runs = matches!(state.phase, Phase::Ready)
+            && !state.needs_worker
+            && state.last_ended + 1 == ticket
+            && state.backlog.first().is_some_and(|command| command.work.is_surely_brief());
+        runs && self.take_turn(state, ticket).run(false) == ticket
+    }
+
     /// Joins in the command that another thread is leading, provided that `still_wanted`.
     pub fn join_job(&self, still_wanted: impl Fn() -> bool) -> bool {
         let seat = Pool::get().jobs.take_seat(|owner| owner == self.identity() && still_wanted());
@@ -254,10 +264,7 @@ impl Stream {
         let state = &mut *state;
         state.phase = Phase::Running { generation: fork::generation() };
         (state.due, state.hurried, state.needs_worker) = (false, false, false);
-        if state.front.is_empty() {
-            mem::swap(&mut state.front, &mut state.back);
-        }
-        let batch = mem::take(&mut state.front);
+        let batch = state.backlog.take_batch();
         Turn { stream: self, batch, last_ended: state.last_ended, last_ticket }
     }
 
@@ -291,7 +298,7 @@ impl Stream {
 /// The right to run a stream's commands.
 pub(super) struct Turn<'a> {
     stream: &'a Arc<Stream>,
-    batch: VecDeque<Command>,
+    batch: Batch,
     last_ended: u64,
     last_ticket: u64,
 }
@@ -314,11 +321,10 @@ impl Turn<'_> {
     fn run(mut self, worker: bool) -> u64 {
         let pause = self.run_batch(worker);
         let Self { stream, mut batch, last_ended, .. } = self;
-        if batch.is_empty() && batch.capacity() > KEPT_CAPACITY {
-            batch = VecDeque::new();
-        }
+        Backlog::trim(&mut batch);
         let mut state = stream.state.lock();
-        (state.front, state.last_ended) = (batch, last_ended);
+        state.backlog.put_back(batch);
+        state.last_ended = last_ended;
         match pause {
             Pause::Finished => {
                 stream.release(state, if worker { Urgency::Own } else { Urgency::Soon });

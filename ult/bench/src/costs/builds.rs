@@ -8,8 +8,12 @@ use super::rig::{COUNTER_SOURCE, Rig};
 
 pub const PROBES: &[(&str, Probe)] = &[
     ("program/create_kernel", create_kernel),
-    ("program/source_to_binary", |rig| rig.time(|| binary(rig).map(drop))),
-    ("program/binary_to_result", binary_to_result),
+    ("program/source_to_binary", |rig| rig.time(|| binary(rig, COUNTER_SOURCE).map(drop))),
+    ("program/binary_to_result", |rig| binary_to_result(rig, COUNTER_SOURCE, 5)),
+    ("program/binary_to_result_1000_lines", |rig| {
+        let (source, expected) = hashing(100, 10);
+        binary_to_result(rig, &source, expected)
+    }),
     ("scale/one_function_1000_lines", |rig| scale(rig, 1, 1000)),
     ("scale/one_function_10000_lines", |rig| scale(rig, 1, 10_000)),
     ("scale/one_function_100000_lines", |rig| scale(rig, 1, 100_000)),
@@ -23,13 +27,13 @@ fn create_kernel(rig: &Rig) -> Result<f64> {
     rig.time(|| program.kernel("count").map(drop))
 }
 
-fn binary(rig: &Rig) -> Result<Vec<u8>> {
-    rig.session.build(COUNTER_SOURCE, "")?.binary()
+fn binary(rig: &Rig, source: &str) -> Result<Vec<u8>> {
+    rig.session.build(source, "")?.binary()
 }
 
-fn binary_to_result(rig: &Rig) -> Result<f64> {
-    let binary = binary(rig)?;
-    rig.time(|| run_count(rig, &rig.session.build_binary(&binary)?, 5))
+fn binary_to_result(rig: &Rig, source: &str, expected: u32) -> Result<f64> {
+    let binary = binary(rig, source)?;
+    rig.time(|| run_count(rig, &rig.session.build_binary(&binary)?, expected))
 }
 
 /// Runs `count(counts, 5)` on zeros.
@@ -40,8 +44,14 @@ fn run_count(rig: &Rig, program: &Program, expected: u32) -> Result<()> {
     rig.expect_start(&counts, &expected.to_ne_bytes().repeat(64))
 }
 
-/// From source to result, for a kernel that calls `functions` of `lines` of hashing each.
+/// From source to result.
 fn scale(rig: &Rig, functions: u32, lines: u32) -> Result<f64> {
+    let (source, expected) = hashing(functions, lines);
+    rig.time(|| run_count(rig, &rig.session.build(&source, "")?, expected))
+}
+
+/// A kernel that calls `functions` of `lines` of hashing each, and what it makes of 5.
+fn hashing(functions: u32, lines: u32) -> (String, u32) {
     let (mut source, mut calls, mut expected) = (String::new(), String::new(), 5u32);
     for function in 0..functions {
         source += &format!("uint mix{function}(uint x) {{\n");
@@ -57,5 +67,5 @@ fn scale(rig: &Rig, functions: u32, lines: u32) -> Result<f64> {
         "kernel void count(global uint *counts, uint x) {{\n    x += counts[get_global_id(0)];\n\
          {calls}    counts[get_global_id(0)] = x;\n}}\n"
     );
-    rig.time(|| run_count(rig, &rig.session.build(&source, "")?, expected))
+    (source, expected)
 }

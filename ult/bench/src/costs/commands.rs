@@ -18,6 +18,7 @@ pub const PROBES: &[(&str, Probe)] = &[
     ("launch/64_items_finish", |rig| launch_and_finish(rig, 64)),
     ("launch/64_items_wait_event", |rig| launch_then(rig, wait)),
     ("launch/64_items_poll_event", |rig| launch_then(rig, poll)),
+    ("launch/64_items_poll_behind_another", launch_two_and_poll),
     ("launch/64_items_callback", |rig| launch_then(rig, await_callback)),
     ("launch/64_items_profiled", launch_profiled),
     ("launch/64_items_read_back", launch_and_read),
@@ -50,6 +51,13 @@ fn launch_and_finish(rig: &Rig, items: usize) -> Result<f64> {
 
 fn launch_then(rig: &Rig, await_end: fn(&Rig, &Event) -> Result<()>) -> Result<f64> {
     with_counter(rig, 64, |counter| await_end(rig, &counter.launch_after(&rig.queue, None)?))
+}
+
+fn launch_two_and_poll(rig: &Rig) -> Result<f64> {
+    with_counter(rig, 64, |counter| {
+        counter.launch()?;
+        poll(rig, &counter.launch_after(&rig.queue, None)?)
+    })
 }
 
 fn launch_profiled(rig: &Rig) -> Result<f64> {

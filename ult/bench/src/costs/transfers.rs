@@ -31,10 +31,16 @@ pub const PROBES: &[(&str, Probe)] = &[
     ("memory/copy_rect_4_kb", |rig| copy_rect(rig, [64, 64, 1])),
     ("memory/copy_rect_column", |rig| copy_rect(rig, [4, 64 * KB, 1])),
     ("memory/copy_rect_32_mb", |rig| copy_rect(rig, [KB, KB, 32])),
+    ("memory/read_rect_4_kb", |rig| read_rect(rig, [64, 64, 1])),
+    ("memory/read_rect_32_mb", |rig| read_rect(rig, [KB, KB, 32])),
     ("memory/sub_buffer", sub_buffer),
     ("memory/svm_alloc_4_kb", |rig| rig.time(|| Shared::new(rig, 4 * KB).map(drop))),
     ("memory/svm_copy_4_kb", |rig| svm_copy(rig, 4 * KB)),
     ("memory/svm_copy_64_mb", |rig| svm_copy(rig, 64 * MB)),
+    ("memory/svm_fill_and_map_4_kb", |rig| svm_fill_and_map(rig, 4 * KB)),
+    ("memory/svm_fill_and_map_64_mb", |rig| svm_fill_and_map(rig, 64 * MB)),
+    ("memory/image_fill_and_copy_4_kb", |rig| image_fill_and_copy(rig, 32)),
+    ("memory/image_fill_and_copy_16_mb", |rig| image_fill_and_copy(rig, 2 * KB)),
     ("memory/image_round_trip_4_kb", |rig| image_round_trip(rig, 32)),
     ("memory/image_round_trip_16_mb", |rig| image_round_trip(rig, 2 * KB)),
 ];
@@ -160,6 +166,36 @@ fn copy_rect(rig: &Rig, region: [usize; 3]) -> Result<f64> {
     rig.expect_start(&to, &vec![7; region[0] * rows]).map(|()| seconds)
 }
 
+/// Reads `region` from rows that are 64 bytes longer.
+fn read_rect(rig: &Rig, region: [usize; 3]) -> Result<f64> {
+    let (pitch, rows) = (region[0] + 64, region[1] * region[2]);
+    let (buffer, mut host) = (rig.buffer(pitch * rows, 7)?, vec![1u8; region[0] * rows]);
+    let (queue, from, to, origin) =
+        (rig.queue.raw(), buffer.raw(), host.as_mut_ptr().cast(), [0; 3]);
+    let (origin, region) = (origin.as_ptr(), region.as_ptr());
+    // SAFETY: each list has three sizes, the read blocks, and the host has room for it.
+    let seconds = rig.time(|| unsafe {
+        call!(clEnqueueReadBufferRect(
+            queue,
+            from,
+            CL_TRUE,
+            origin,
+            origin,
+            region,
+            pitch,
+            0,
+            0,
+            0,
+            to,
+            0,
+            null(),
+            null_mut()
+        ))
+    })?;
+    ensure!(host.iter().all(|&byte| byte == 7), "wrong result");
+    Ok(seconds)
+}
+
 fn sub_buffer(rig: &Rig) -> Result<f64> {
     let (parent, region) = (rig.buffer(MB, 0)?, cl_buffer_region { origin: 4 * KB, size: KB });
     let (kind, region) = (CL_BUFFER_CREATE_TYPE_REGION, (&raw const region).cast());
@@ -209,10 +245,45 @@ fn svm_copy(rig: &Rig, bytes: usize) -> Result<f64> {
     Ok(seconds)
 }
 
+fn svm_fill_and_map(rig: &Rig, bytes: usize) -> Result<f64> {
+    let shared = Shared::new(rig, bytes)?;
+    let (queue, address, pattern) = (rig.queue.raw(), shared.1, PATTERN.as_ptr().cast());
+    // SAFETY: the allocation has `bytes`, and is read only while it is mapped.
+    rig.time(|| unsafe {
+        call!(clEnqueueSVMMemFill(queue, address, pattern, 4, bytes, 0, null(), null_mut()))?;
+        call!(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, address, bytes, 0, null(), null_mut()))?;
+        ensure!(address.byte_add(bytes - 4).cast::<[u8; 4]>().read() == PATTERN, "wrong result");
+        call!(clEnqueueSVMUnmap(queue, address, 0, null(), null_mut()))?;
+        rig.queue.finish()
+    })
+}
+
+fn rgba_image(rig: &Rig, extent: [usize; 3]) -> Result<Memory> {
+    rig.session.image(ImageShape { order: CL_RGBA, channel_type: CL_UNORM_INT8, extent })
+}
+
+fn image_fill_and_copy(rig: &Rig, side: usize) -> Result<f64> {
+    let (extent, origin, colour) =
+        ([side, side, 1], [0; 3], PATTERN.map(|it| f32::from(it) / 255.0));
+    let (source, target) = (rgba_image(rig, extent)?, rgba_image(rig, extent)?);
+    let (queue, from, to) = (rig.queue.raw(), source.raw(), target.raw());
+    let (origin, region, colour) = (origin.as_ptr(), extent.as_ptr(), colour.as_ptr().cast());
+    // SAFETY: each list has three sizes, the colour has four floats, and there is no wait list.
+    let seconds = rig.time(|| unsafe {
+        call!(clEnqueueFillImage(queue, from, colour, origin, region, 0, null(), null_mut()))?;
+        call!(clEnqueueCopyImage(queue, from, to, origin, origin, region, 0, null(), null_mut()))?;
+        rig.queue.finish()
+    })?;
+    let mut received = vec![9; 4 * side * side];
+    // SAFETY: that is four bytes for each pixel.
+    unsafe { rig.queue.read_image(&target, extent, &mut received)? };
+    ensure!(received == PATTERN.repeat(side * side), "wrong result");
+    Ok(seconds)
+}
+
 fn image_round_trip(rig: &Rig, side: usize) -> Result<f64> {
     let extent = [side, side, 1];
-    let image =
-        rig.session.image(ImageShape { order: CL_RGBA, channel_type: CL_UNORM_INT8, extent })?;
+    let image = rgba_image(rig, extent)?;
     let (sent, mut received) = (PATTERN.repeat(side * side), vec![9; 4 * side * side]);
     // SAFETY: both hold four bytes for each pixel.
     let seconds = rig.time(|| unsafe {
