@@ -1,6 +1,7 @@
 //! Compiling and linking programs.
 
 mod binary;
+mod limits;
 mod options;
 
 use std::any::Any;
@@ -81,7 +82,7 @@ impl Il {
     pub fn translate(&self, options: &Options, kind: ProgramKind) -> Outcome {
         isolated(|| match self.read(options) {
             Ok((module, source)) => {
-                assemble(kind, vec![module], vec![source.into()], String::new())
+                assemble(kind, vec![module], vec![source.into()], String::new()).within_limits()
             }
             Err(log) => Outcome::failure(log),
         })
@@ -118,7 +119,7 @@ pub fn link(inputs: &[Program], options: &Options) -> Outcome {
     isolated(|| {
         let modules = inputs.iter().map(|input| input.module().clone()).collect();
         let sources = inputs.iter().flat_map(|input| input.0.sources.clone()).collect();
-        assemble(kind, modules, sources, String::new())
+        assemble(kind, modules, sources, String::new()).within_limits()
     })
 }
 
@@ -131,7 +132,7 @@ fn translate(source: &[u8], config: &Config, options: &Options, kind: ProgramKin
         whole_program: config.whole_program,
         text: LazyLock::new(Box::new(move || unit.to_text())),
     };
-    assemble(kind, vec![module], vec![Arc::new(source)], log)
+    assemble(kind, vec![module], vec![Arc::new(source)], log).within_limits()
 }
 
 /// Makes a program of compiled modules, adding any errors to `log`.
@@ -165,7 +166,7 @@ fn join(kind: ProgramKind, modules: Vec<Module>) -> Result<Module, Vec<LinkError
 
 /// Runs a job on a thread of its own. The host's thread may have a small stack, and a fault in the
 /// compiler is to fail the build, not the host.
-fn isolated(job: impl FnOnce() -> Outcome + Send) -> Outcome {
+pub fn isolated(job: impl FnOnce() -> Outcome + Send) -> Outcome {
     let job = || {
         // A new thread inherits the host's mode, which must not reach constant folding.
         let _mode = crate::DefaultFloatMode::enter();
@@ -189,6 +190,16 @@ pub fn panic_message(payload: &(dyn Any + Send)) -> &str {
 impl Outcome {
     fn failure(log: String) -> Self {
         Self { log, program: None }
+    }
+
+    /// Fails an executable with a kernel that could never be launched. A saved binary is spared
+    /// this, since its other kernels are to go on working.
+    fn within_limits(self) -> Self {
+        let executable = self.program.as_ref().filter(|it| it.kind() == ProgramKind::Executable);
+        match executable.map(|program| limits::check(program.module())) {
+            Some(Err(errors)) => Self::failure(self.log + &errors),
+            _ => self,
+        }
     }
 }
 

@@ -5,4 +5,4 @@ extern crate gantry;
 
 pub mod filetest;
 pub mod fixture;
-pub mod mutate;
+pub mod fuzz;

@@ -1,6 +1,7 @@
 //! Compares every lowering with the interpreter on random kernels, and shrinks what differs.
 
 mod check;
+mod fuzz;
 mod generate;
 mod shrink;
 
@@ -15,7 +16,7 @@ use fastrand::Rng;
 use gantry_compiler::Target;
 use gantry_ult::filetest::discover;
 use gantry_ult::fixture::{Engine, Varied};
-use gantry_ult::mutate::mutate;
+use gantry_ult::fuzz::{Subject, mutate};
 use indicatif::ProgressBar;
 
 use check::Verdict;
@@ -45,6 +46,18 @@ enum Command {
         /// A folder of OpenCL C files to start from, in place of random kernels
         #[arg(long)]
         corpus: Option<PathBuf>,
+    },
+    /// Feeds damaged input to one of the parsers, and saves the cases that it mishandles
+    Fuzz {
+        /// preprocessor, language, options or binary
+        subject: Subject,
+        #[arg(long, default_value_t = 20.0)]
+        minutes: f64,
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
+        /// Try only the case in this file
+        #[arg(long, value_name = "FILE")]
+        replay: Option<PathBuf>,
     },
     /// Prints the kernel of a seed, as a file test
     Show { seed: u64 },
@@ -102,6 +115,10 @@ fn execute() -> Result<ExitCode> {
             run(seeds, &engines, strict, max_failures)?
         }
         Command::Mutate { seeds, corpus } => run_mutants(seeds, corpus.as_deref())?,
+        Command::Fuzz { subject, replay: Some(path), .. } => fuzz::replay(subject, &path)?,
+        Command::Fuzz { subject, minutes, seed, replay: None } => {
+            fuzz::run(subject, minutes, seed)?
+        }
         Command::Show { seed } => print!("{}", generate(seed)),
         Command::Shrink { test, engines } => {
             let text = test.parse().map(generate).or_else(|_| fs::read_to_string(&test))?;
@@ -162,7 +179,7 @@ fn run_mutants(seeds: Range<u64>, corpus: Option<&Path>) -> Result<()> {
     for seed in progress.wrap_iter(seeds) {
         let mut rng = Rng::with_seed(seed);
         let original = rng.choice(&files).map_or_else(|| Ok(generate(seed).into()), fs::read)?;
-        let mutant = mutate(&original, &mut rng);
+        let mutant = mutate(&original, &original, &mut rng);
         if let verdict @ Verdict::Failed { .. } = check::in_child(&mutant, &sample(seed), true)? {
             let path = env::temp_dir().join(format!("gantry-mutant-{seed}.cl"));
             fs::write(&path, mutant)?;

@@ -23,20 +23,22 @@ fn GivenCallbackThatReleasesItsEventAndQueueWhenHostWaitsOnThemThenWaitSucceeds(
     });
 }
 
+/// Launches the counter, whose callback does the same `left` times over and then sets the event.
+fn launch_in_turn(scene: Arc<(Counter, Queue, Event)>, left: u32) {
+    let (counter, queue, done) = &*scene;
+    if left == 0 {
+        return set_status(done, CL_COMPLETE);
+    }
+    let event = counter.enqueue(queue, &[]);
+    when_ended(event.raw(), move |_| launch_in_turn(scene, left - 1));
+}
+
 #[test]
 fn GivenCallbackThatEnqueuesTheNextCommandWhenRepeatingOftenThenAllRun() {
-    fn step(scene: Arc<(Counter, Queue, Event)>, left: u32) {
-        let (counter, queue, done) = &*scene;
-        if left == 0 {
-            return set_status(done, CL_COMPLETE);
-        }
-        let event = counter.enqueue(queue, &[]);
-        when_ended(event.raw(), move |_| step(scene, left - 1));
-    }
     isolated(|| {
         let api = ApiFixture::new();
         let scene = Arc::new((Counter::new(&api, 1), api.queue_with(0), api.user_event()));
-        step(scene.clone(), 20_000);
+        launch_in_turn(scene.clone(), 20_000);
         wait(&scene.2).expect_success();
         assert_eq!(scene.0.count(&api), 20_000);
     });

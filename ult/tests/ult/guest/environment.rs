@@ -47,16 +47,18 @@ fn GivenProcessThatCanWriteNoFileWhenBuildingAndRunningThenResultIsRight() {
 }
 
 #[cfg(target_arch = "x86_64")]
+fn swap_mode(new: u32) -> u32 {
+    let mut old = 0;
+    // SAFETY: the test does no floating-point arithmetic of its own in the unusual mode.
+    unsafe { std::arch::asm!("stmxcsr [{}]", "ldmxcsr [{}]", in(reg) &mut old, in(reg) &new) };
+    old
+}
+
+#[cfg(target_arch = "x86_64")]
 #[test]
 fn GivenHostRoundsUpFlushesAndTrapsWhenRunningKernelThenResultsAreStandardAndModeIsKept() {
     /// Upward rounding, flush to zero, denormals are zero, and traps on all but inexact results.
     const HOSTILE: u32 = 0x4000 | 0x8000 | 0x40 | 0x1000;
-    fn swap_mode(new: u32) -> u32 {
-        let mut old = 0;
-        // SAFETY: the test does no floating-point arithmetic of its own in the unusual mode.
-        unsafe { std::arch::asm!("stmxcsr [{}]", "ldmxcsr [{}]", in(reg) &mut old, in(reg) &new) };
-        old
-    }
     isolated(|| {
         let source = "kernel void work(global float4 *x) {
             float4 v = x[get_global_id(0)];

@@ -49,12 +49,12 @@ fn random_chain(context: &ApiFixture, queues: &[Queue], random: &mut fastrand::R
     assert_eq!(counter.count(context), launches);
 }
 
+struct Shared(ApiFixture);
+// SAFETY: OpenCL objects may be used from any thread.
+unsafe impl Sync for Shared {}
+
 #[test]
 fn GivenManyThreadsWhenBuildingEnqueueingAndReleasingAtOnceThenEveryLaunchRunsOnce() {
-    struct Shared(ApiFixture);
-    // SAFETY: OpenCL objects may be used from any thread.
-    unsafe impl Sync for Shared {}
-
     let body = || {
         let shared = &Shared(ApiFixture::new());
         let queues = &[0, 0, OUT_OF_ORDER, OUT_OF_ORDER | CL_QUEUE_PROFILING_ENABLE]
@@ -96,14 +96,15 @@ fn GivenChainOfAMillionEventsOnInOrderQueuesWhenItsFirstFailsThenItsLastDoes() {
     });
 }
 
+static COUNT: [AtomicU32; 1] = [AtomicU32::new(0)];
+static COUNT_AT_DEATH: AtomicU32 = AtomicU32::new(0);
+extern "C" fn note_death(_: cl_context, _: *mut c_void) {
+    COUNT_AT_DEATH.store(COUNT[0].load(SeqCst), SeqCst);
+}
+
 #[test]
 fn GivenPendingLaunchWhenReleasingEverythingInAnyOrderThenItRunsAndContextDiesLast() {
     use crate::api::support::cl::clSetContextDestructorCallback;
-    static COUNT: [AtomicU32; 1] = [AtomicU32::new(0)];
-    static COUNT_AT_DEATH: AtomicU32 = AtomicU32::new(0);
-    extern "C" fn note_death(_: cl_context, _: *mut c_void) {
-        COUNT_AT_DEATH.store(COUNT[0].load(SeqCst), SeqCst);
-    }
     isolated(|| {
         for round in 1..=50 {
             let api = ApiFixture::new();
@@ -139,7 +140,7 @@ fn GivenPendingLaunchWhenReleasingEverythingInAnyOrderThenItRunsAndContextDiesLa
 
 /// Checks that, after a warm-up, `count` calls of `step` use up neither memory nor mappings.
 /// A leak shows in every quarter of them. A worker's first turn, which a busy machine can put off
-/// for any time, shows in one.
+/// for any time, touches its stack and heap in one.
 #[track_caller]
 fn assert_flat(count: usize, mut step: impl FnMut()) {
     let usage = || {
@@ -184,6 +185,65 @@ fn GivenAMillionLaunchesWithEventsWhenEachIsReleasedThenMemoryStaysFlat() {
             });
         }
         assert_eq!(counter.count(&api), 1_500_000);
+    });
+}
+
+#[test]
+fn GivenAllWorkersAreBusyWhenTheHostRunsOutOfOrderCommandsItselfThenMemoryStaysFlat() {
+    isolated(|| {
+        let api = ApiFixture::new();
+        let busy: Vec<_> =
+            (0..compute_units(&api)).map(|_| (Held::new(&api), api.queue_with(0))).collect();
+        busy.iter().for_each(|(held, queue)| drop(held.start(queue)));
+        let queue = api.queue_with(OUT_OF_ORDER);
+        assert_flat(40_000, || {
+            let gate = api.user_event();
+            let event = marker(&queue, &[gate.raw()]);
+            set_status(&gate, CL_COMPLETE);
+            wait(&event).expect_success();
+        });
+        busy.iter().for_each(|(held, _)| held.let_go());
+    });
+}
+
+#[test]
+fn GivenBacklogOfSeveralBatchesWhenItRunsThenCommandsKeepTheirOrder() {
+    const LAUNCHES: u32 = 300_000;
+    isolated(|| {
+        let api = ApiFixture::new();
+        let source = "kernel void next(global uint *x, uint turn) { *x += *x == turn; }";
+        let (kernel, buffer) = (api.kernel(&api.program(source, ""), "next"), api.buffer_of(&[0]));
+        api.set_arg(&kernel, 0, buffer.raw());
+        let gate = api.user_event();
+        marker(&api.queue, &[gate.raw()]);
+        for turn in 0..LAUNCHES {
+            api.set_arg(&kernel, 1, turn);
+            api.launch(&kernel, 1);
+        }
+        set_status(&gate, CL_COMPLETE);
+        assert_eq!(api.read::<u32>(&buffer), [LAUNCHES]);
+    });
+}
+
+#[test]
+fn GivenThreadsThatShareAKernelByMistakeWhenEachSetsAndReleasesBuffersThenNoneIsUsedOnceFreed() {
+    isolated(|| {
+        let shared = &Shared(ApiFixture::new());
+        let kernel = &Counter::new(&shared.0, 1).kernel;
+        let work = move || {
+            let (Shared(api), queue) = (shared, shared.0.queue.raw());
+            for _ in 0..5000 {
+                let buffer = api.buffer_of(&[0u32]);
+                api.set_arg(kernel, 0, buffer.raw());
+                // SAFETY: there is no list.
+                let code = unsafe { clEnqueueTask(queue, kernel.raw(), 0, null(), null_mut()) };
+                assert!([CL_SUCCESS, CL_INVALID_KERNEL_ARGS].contains(&code), "{:?}", Status(code));
+                // A launch on freed memory would add to the next buffer that gets it.
+                let bystander = api.buffer_of(&[0u32]);
+                assert_eq!(api.read::<u32>(&bystander), [0]);
+            }
+        };
+        std::thread::scope(|scope| (0..3).for_each(|_| drop(scope.spawn(work))));
     });
 }
 

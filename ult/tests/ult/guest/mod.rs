@@ -2,6 +2,7 @@
 
 mod callbacks;
 mod environment;
+mod failures;
 mod load;
 mod process;
 mod progress;

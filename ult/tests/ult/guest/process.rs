@@ -79,6 +79,46 @@ fn GivenRunningKernelWhenForkingThenChildHearsThatQueueIsLostAndUsesAnother() {
     });
 }
 
+/// Gives this process, which has one thread, a view of its own in which its control group has a
+/// quota of one CPU. False if the system allows no such view.
+fn pretend_quota_of_one_cpu() -> bool {
+    let root = c"/sys/fs/cgroup";
+    // SAFETY: the strings are terminated. Nothing is mounted unless the namespace is private.
+    let mounted = unsafe {
+        libc::unshare(libc::CLONE_NEWNS | libc::CLONE_NEWCGROUP) == 0
+            && libc::mount(null(), c"/".as_ptr(), null(), libc::MS_REC | libc::MS_PRIVATE, null())
+                == 0
+            && libc::mount(c"none".as_ptr(), root.as_ptr(), c"tmpfs".as_ptr(), 0, null()) == 0
+    };
+    // The files of version 2, and then of version 1.
+    let files = [
+        ("cgroup.controllers", "cpu"),
+        ("cpu.max", "100000 100000"),
+        ("cpu/cpu.cfs_quota_us", "100000"),
+        ("cpu/cpu.cfs_period_us", "100000"),
+    ];
+    if mounted {
+        std::env::set_current_dir(root.to_str().unwrap()).unwrap();
+        std::fs::create_dir("cpu").unwrap();
+        files.iter().for_each(|(name, text)| std::fs::write(name, text).unwrap());
+    }
+    mounted
+}
+
+#[test]
+fn GivenControlGroupWithAQuotaWhenRunningKernelsThenThereAreNoMoreWorkersThanItAllows() {
+    isolated(|| {
+        in_fork(|| {
+            // Without the right to pretend, the quota that the process really has must hold.
+            let real = std::thread::available_parallelism().unwrap().get();
+            let allowed = if pretend_quota_of_one_cpu() { 1 } else { real };
+            let api = ApiFixture::new();
+            assert_kernels_run(&api);
+            assert_eq!([compute_units(&api), workers(allowed).len()], [allowed; 2]);
+        });
+    });
+}
+
 #[test]
 fn GivenEndlessKernelWhenExitingThenProcessEndsSilentlyWithItsOwnStatus() {
     let ending = Child::new().run(|| {
@@ -89,12 +129,13 @@ fn GivenEndlessKernelWhenExitingThenProcessEndsSilentlyWithItsOwnStatus() {
     assert_eq!((ending.status.code(), ending.err.as_str()), (Some(42), ""));
 }
 
+extern "C" fn at_exit() {
+    assert_kernels_run(&ApiFixture::new());
+    eprint!("done");
+}
+
 #[test]
 fn GivenExitHandlerWhenItRunsKernelsThenTheyWork() {
-    extern "C" fn at_exit() {
-        assert_kernels_run(&ApiFixture::new());
-        eprint!("done");
-    }
     let ending = Child::new().passes(|| {
         // SAFETY: the handler is a plain function.
         unsafe { libc::atexit(at_exit) };

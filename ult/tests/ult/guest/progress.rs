@@ -38,6 +38,41 @@ fn GivenKernelKnownToBeBriefWhenItWaitsForTheHostThenEnqueueingStillReturns() {
 }
 
 #[test]
+fn GivenKernelKnownToBeBriefWhenItWaitsForTheHostThenPollingStillReturns() {
+    isolated(|| {
+        let api = ApiFixture::new();
+        let held = Held::new(&api);
+        for round in 0..200 {
+            held.flags[1].store(u32::from(round < 199), SeqCst);
+            let event = launch(&api.queue, &held.kernel, 1, &[]);
+            poll_until(|| status(&event) <= CL_RUNNING);
+            held.let_go();
+            wait(&event).expect_success();
+        }
+        assert_eq!(held.flags[0].load(SeqCst), 1);
+    });
+}
+
+#[test]
+fn GivenAllWorkersAreBusyWhenPollingABriefKernelWithoutLoopsThenThePollRunsIt() {
+    isolated(|| {
+        let api = ApiFixture::new();
+        let counter = Counter::new(&api, 1);
+        // A launch that the machine interrupts makes the next one seem long.
+        let is_run_by_one_poll = || {
+            let busy: Vec<_> =
+                (0..compute_units(&api)).map(|_| (Held::new(&api), api.queue_with(0))).collect();
+            (0..3).for_each(|_| wait(&counter.enqueue(&api.queue, &[])).expect_success());
+            busy.iter().for_each(|(held, queue)| drop(held.start(queue)));
+            let polled = status(&counter.enqueue(&api.queue, &[]));
+            busy.iter().for_each(|(held, _)| held.let_go());
+            polled == CL_COMPLETE
+        };
+        assert!((0..20).any(|_| is_run_by_one_poll()));
+    });
+}
+
+#[test]
 fn GivenLaterKernelThatWaitsForTheHostWhenWaitingForEarlierOneThenWaitReturns() {
     isolated(|| {
         let api = ApiFixture::new();

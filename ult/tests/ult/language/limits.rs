@@ -1,6 +1,8 @@
 //! Extreme input: what is within the limits builds, and the rest gets an error that names one.
+//! Each test runs in a child process.
 
 use gantry_clc::{Config, EmbeddedHeader};
+use gantry_ult::fixture::isolated;
 
 use super::{build_with, errors, module};
 
@@ -43,90 +45,106 @@ fn nests(depth: usize) -> Vec<String> {
 
 #[test]
 fn GivenHundredsOfLevelsOfEachNestWhenBuildingThenItSucceeds() {
-    for source in nests(500) {
-        assert_eq!(module(&source).kernels.len(), 1);
-    }
+    isolated(|| {
+        for source in nests(500) {
+            assert_eq!(module(&source).kernels.len(), 1);
+        }
+    });
 }
 
 #[test]
 fn GivenAHundredThousandLevelsOfEachNestWhenBuildingThenALimitIsNamed() {
-    for source in nests(100_000).iter().filter(|source| !source.contains("SAME")) {
-        let log = errors(source);
-        assert!(log.contains("nested more than 4096 deep"), "{log}");
-        assert_eq!(log.matches("error:").count(), 1, "{log}");
-    }
+    isolated(|| {
+        for source in nests(100_000).iter().filter(|source| !source.contains("SAME")) {
+            let log = errors(source);
+            assert!(log.contains("nested more than 4096 deep"), "{log}");
+            assert_eq!(log.matches("error:").count(), 1, "{log}");
+        }
+    });
 }
 
 #[test]
 fn GivenLongChainsWhenBuildingThenTheyDoNotCountAsNesting() {
-    const LENGTH: usize = 20_000;
-    let cases: String = (0..LENGTH).map(|value| format!("case {value}: ")).collect();
-    for body in [
-        format!("*p = x{};", " + x".repeat(5 * LENGTH)),
-        format!("*p = x{};", " < 1.0f".repeat(LENGTH)),
-        format!("*p = (x{});", ", x".repeat(LENGTH)),
-        format!("*p = x{};", " && *p".repeat(LENGTH)),
-        format!("if (x{}) *p = 1;", " || *p".repeat(LENGTH)),
-        format!("{} *p = 1;", "if (*p) p[1] = 2; else ".repeat(LENGTH)),
-        format!("switch (x) {{ {cases} *p = 1; }}"),
-    ] {
-        assert_eq!(module(kernel(&body)).kernels.len(), 1);
-    }
+    isolated(|| {
+        const LENGTH: usize = 20_000;
+        let cases: String = (0..LENGTH).map(|value| format!("case {value}: ")).collect();
+        for body in [
+            format!("*p = x{};", " + x".repeat(5 * LENGTH)),
+            format!("*p = x{};", " < 1.0f".repeat(LENGTH)),
+            format!("*p = (x{});", ", x".repeat(LENGTH)),
+            format!("*p = x{};", " && *p".repeat(LENGTH)),
+            format!("if (x{}) *p = 1;", " || *p".repeat(LENGTH)),
+            format!("{} *p = 1;", "if (*p) p[1] = 2; else ".repeat(LENGTH)),
+            format!("switch (x) {{ {cases} *p = 1; }}"),
+        ] {
+            assert_eq!(module(kernel(&body)).kernels.len(), 1);
+        }
+    });
 }
 
 #[test]
 fn GivenMacroThatDoublesFortyTimesWhenBuildingThenALimitIsNamed() {
-    for (first, doubling) in [("", "M{0} M{0}"), ("x", "TWICE(M{0})"), ("x", "JOIN(M{0})")] {
-        let mut source = format!(
-            "#define TWICE(a) a a\n#define JOIN(a) PASTE(a)\n#define PASTE(a) a##a\n#define M0 {first}\n"
-        );
-        for level in 0..40 {
-            source += &format!(
-                "#define M{} {}\n",
-                level + 1,
-                doubling.replace("{0}", &level.to_string())
+    isolated(|| {
+        for (first, doubling) in [("", "M{0} M{0}"), ("x", "TWICE(M{0})"), ("x", "JOIN(M{0})")] {
+            let mut source = format!(
+                "#define TWICE(a) a a\n#define JOIN(a) PASTE(a)\n#define PASTE(a) a##a\n#define M0 {first}\n"
             );
+            for level in 0..40 {
+                source += &format!(
+                    "#define M{} {}\n",
+                    level + 1,
+                    doubling.replace("{0}", &level.to_string())
+                );
+            }
+            let log = errors(source + "M40");
+            assert!(log.contains("macro expansion exceeds its limit"), "{log}");
         }
-        let log = errors(source + "M40");
-        assert!(log.contains("macro expansion exceeds its limit"), "{log}");
-    }
+    });
 }
 
 #[test]
 fn GivenHeaderThatIncludesItselfWhenBuildingThenTheDepthLimitIsNamed() {
-    let text = "#include \"a.h\"\n#include \"a.h\"";
-    let headers = vec![EmbeddedHeader { name: "a.h".into(), text: text.into() }];
-    let (log, module) = build_with(text, &Config { headers, ..Config::default() });
+    isolated(|| {
+        let text = "#include \"a.h\"\n#include \"a.h\"";
+        let headers = vec![EmbeddedHeader { name: "a.h".into(), text: text.into() }];
+        let (log, module) = build_with(text, &Config { headers, ..Config::default() });
 
-    assert!(module.is_none() && log.contains("#include is nested more than 200 deep"), "{log}");
-    assert!(log.len() < 1000, "{log}");
+        assert!(module.is_none() && log.contains("#include is nested more than 200 deep"), "{log}");
+        assert!(log.len() < 1000, "{log}");
+    });
 }
 
 #[test]
 fn GivenObjectsTooLargeToExistWhenBuildingThenEachLimitIsNamed() {
-    for (source, message) in [
-        ("constant char a[1L << 32] = {0};".into(), "fewer than 4294967295 elements"),
-        ("typedef long16 a[1 << 30][1 << 30][1 << 30];".into(), "larger than 2^40 bytes"),
-        ("constant int a[] = {[1 << 30] = 1};".into(), "at most 256 MiB"),
-        (format!("typedef int {}a;", "*".repeat(100_000)), "at most 64 pointers and arrays"),
-    ] {
-        let log = errors(source);
-        assert!(log.contains(message), "{log}");
-    }
+    isolated(|| {
+        for (source, message) in [
+            ("constant char a[1L << 32] = {0};".into(), "fewer than 4294967295 elements"),
+            ("typedef long16 a[1 << 30][1 << 30][1 << 30];".into(), "larger than 2^40 bytes"),
+            ("constant int a[] = {[1 << 30] = 1};".into(), "at most 256 MiB"),
+            (format!("typedef int {}a;", "*".repeat(100_000)), "at most 64 pointers and arrays"),
+        ] {
+            let log = errors(source);
+            assert!(log.contains(message), "{log}");
+        }
+    });
 }
 
 #[test]
 fn GivenHugePrivateArrayWhenZeroingItThenTheCodeStaysSmall() {
-    let module = module(kernel("int cells[16 << 20] = {0}; *p = cells[x];"));
-    let entry = &module.functions[module.kernels[0].entry];
+    isolated(|| {
+        let module = module(kernel("int cells[16 << 20] = {0}; *p = cells[x];"));
+        let entry = &module.functions[module.kernels[0].entry];
 
-    assert_eq!(entry.slots.values().map(|slot| slot.size).sum::<u64>(), 64 << 20);
-    assert!(entry.insts.len() < 50);
+        assert_eq!(entry.slots.values().map(|slot| slot.size).sum::<u64>(), 64 << 20);
+        assert!(entry.insts.len() < 50);
+    });
 }
 
 #[test]
 fn GivenShortSourceThatNeedsTooMuchCodeWhenBuildingThenTheLimitIsNamed() {
-    let log =
-        errors(kernel(&format!("struct {{ int i[128]; }} a, b; {}", "a = b; ".repeat(17_000))));
-    assert_eq!(log, "error: 'k' takes the program past 4194304 instructions\n");
+    isolated(|| {
+        let log =
+            errors(kernel(&format!("struct {{ int i[128]; }} a, b; {}", "a = b; ".repeat(17_000))));
+        assert_eq!(log, "error: 'k' takes the program past 4194304 instructions\n");
+    });
 }

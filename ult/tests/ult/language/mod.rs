@@ -6,7 +6,6 @@ mod limits;
 mod log;
 mod lowering;
 mod macros;
-mod mutation;
 mod source_forms;
 
 use gantry_clc::{Config, compile, preprocess};

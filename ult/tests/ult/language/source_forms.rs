@@ -1,8 +1,9 @@
 //! Source as editors save it, and as program binaries store it.
 
-use gantry_clc::{Unit, compile, preprocess};
+use gantry_clc::{Config, EmbeddedHeader, Unit, compile, preprocess};
+use gantry_ult::fixture::isolated;
 
-use super::{errors, expanded, module, whole_program};
+use super::{build_with, errors, expanded, module, whole_program};
 
 const SOURCE: &str = "\
 // A comment
@@ -17,10 +18,9 @@ kernel void k(global struct tight *out, float x) {
 }
 ";
 
-#[test]
-fn GivenOtherLineEndingsMarksAndEncodingsWhenBuildingThenTheCodeIsTheSame() {
+fn other_forms() -> [Vec<u8>; 7] {
     let latin1 = [&b"/* caf\xe9 */"[..], SOURCE.as_bytes()].concat();
-    let forms: [Vec<u8>; 7] = [
+    [
         SOURCE.replace('\n', "\r\n").into(),
         SOURCE.replace('\n', "\r").into(),
         SOURCE.replace('\n', " \t\n").into(),
@@ -28,15 +28,27 @@ fn GivenOtherLineEndingsMarksAndEncodingsWhenBuildingThenTheCodeIsTheSame() {
         format!("\u{feff}{SOURCE}\u{feff}\0").into(),
         SOURCE.replace("int i = 0", "in\\\nt\u{a0}i = 0").into(),
         latin1,
-    ];
-    for form in forms {
-        assert_eq!(
-            module(&form).to_string(),
-            module(SOURCE).to_string(),
-            "{}",
-            form.escape_ascii()
-        );
-    }
+    ]
+}
+
+#[test]
+fn GivenOtherLineEndingsMarksAndEncodingsInASourceOrHeaderWhenBuildingThenTheCodeIsTheSame() {
+    isolated(|| {
+        let folder = tempfile::tempdir().unwrap();
+        for form in other_forms() {
+            std::fs::write(folder.path().join("saved.h"), &form).unwrap();
+            let config = Config {
+                include_dirs: vec![folder.path().into()],
+                headers: vec![EmbeddedHeader { name: "given.h".into(), text: form.clone() }],
+                ..whole_program()
+            };
+            for source in [&form[..], b"#include \"saved.h\"", b"#include \"given.h\""] {
+                let (log, built) = build_with(source, &config);
+                let code = built.map(|module| module.to_string());
+                assert_eq!(code, Some(module(SOURCE).to_string()), "{log}{}", form.escape_ascii());
+            }
+        }
+    });
 }
 
 #[test]

@@ -18,8 +18,9 @@ fn assert_refused(source: &str, grid: Grid, reason: &str) {
 }
 
 #[test]
-fn GivenPrivateArrayOf64MbWhenLaunchingThenTheLimitIsNamed() {
-    let source = "kernel void k(global int *p) { int a[16 << 20]; a[*p] = 1; *p = a[*p / 2]; }";
+fn GivenSeparateCallsWhoseArraysTogetherAreTooLargeWhenLaunchingThenTheLimitIsNamed() {
+    let source = "int pick(int at) { int a[3 << 20]; a[at] = 1; return a[at / 2]; }
+                  kernel void k(global int *p) { *p = pick(pick(*p)); }";
     isolated(|| assert_refused(source, Grid::new([1]), "16 MB of private memory"));
 }
 
@@ -36,13 +37,16 @@ fn GivenMegabyteForEachItemOfTheLargestGroupWhenLaunchingThenTheLimitIsNamed() {
 }
 
 #[test]
-fn GivenCallsThatDoubleFortyTimesWhenLaunchingThenTheLimitIsNamed() {
-    let level = |n: usize| format!("int f{}(int x) {{ return f{n}(x) * f{n}(x + 1); }}\n", n + 1);
-    let levels: String = (0..40).map(level).collect();
-    let source = format!(
-        "int f0(int x) {{ return x; }}\n{levels}kernel void k(global int *p) {{ *p = f40(*p); }}"
-    );
-    isolated(|| assert_refused(&source, Grid::new([1]), "once its calls are inlined"));
+fn GivenSumOfAHundredThousandTermsAndThousandsOfBracketsWhenRunningThenBothAreRight() {
+    let sum = " + x".repeat(99_999);
+    let nest = format!("{}x{}", "(x + ".repeat(4000), ")".repeat(4000));
+    let source =
+        format!("kernel void k(global float *p, float x) {{ p[0] = x{sum}; p[1] = {nest}; }}");
+    isolated(|| {
+        let mut out = [0f32; 2];
+        KernelFixture::new(&source).run("k", 1, &mut [Arg::output(&mut out), Arg::value(2f32)]);
+        assert_eq!(out, [200_000.0, 8002.0]);
+    });
 }
 
 #[test]

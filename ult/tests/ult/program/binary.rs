@@ -6,7 +6,7 @@ use gantry_ult::fixture::KernelFixture;
 use super::{link, object, result_of};
 
 /// Two linked units, as the first release saved them. Its kernel writes 342. Never regenerate it.
-pub(super) const VERSION_1: &[u8] = include_bytes!("version_1.bin");
+const VERSION_1: &[u8] = include_bytes!("version_1.bin");
 
 #[test]
 fn GivenBinaryOfFormatVersionOneWhenLoadingThenItsKernelRuns() {
