@@ -1,5 +1,8 @@
 // The types and operations of the sub-group functions.
 
+// The most in a group, with the smallest size.
+#define MAX_SUB_GROUPS (MAX_GROUP_ITEMS / 8)
+
 // A function's suffix, the IR's operation, the types that it is for, and what it combines of `x`.
 // As with `fmin` and `fmax`, a NaN gives way to any number.
 #define SUB_GROUP_COMBINERS \

@@ -1,14 +1,19 @@
 // Work-group collective functions.
 //
-// Work-items meet in a local array with a slot for each, and one more for a shared result. After
-// a collective's last barrier an item reads only its own slot or the shared one, and before the
-// next collective's first barrier it writes only its own, so none needs a closing barrier.
-// Values are combined in a fixed order, so a floating-point result is the same in every variant.
+// Each sub-group combines its own values and posts the total. The first sub-group then combines the
+// totals, and posts the results in another array, so no collective needs a closing barrier. Values
+// are combined in a fixed order, so a floating-point result is the same in every variant.
+
+__for(T, COLLECTIVE_TYPES) __for(NAME, totals, results)
+local T *__group_##NAME##_##T(void) {
+    local T slots[MAX_SUB_GROUPS];
+    return slots;
+}
 
 __for(T, COLLECTIVE_TYPES)
-local T *__group_slots_##T(void) {
-    local T slots[MAX_GROUP_ITEMS + 1];
-    return slots;
+void __post_total(T total) {
+    if (get_sub_group_local_id() == get_sub_group_size() - 1) __group_totals_##T()[get_sub_group_id()] = total;
+    __ir_barrier();
 }
 
 __for(T, COLLECTIVE_TYPES)
@@ -20,56 +25,55 @@ T __combine_##KEY(T x, T y) { return KEY(x, y); }
 __for(T, ANY_FLOAT_TYPES) __for(KEY, min, max)
 T __combine_##KEY(T x, T y) { return f##KEY(x, y); }
 
-// The first work-items each reduce a column of the slots, side by side; then the first of all
-// reduces their results.
 __when(__OPENCL_C_VERSION__ >= 200) __for(KEY, add, min, max) __for(T, COLLECTIVE_TYPES)
 T work_group_reduce_##KEY(T x) {
-    const uint columns = 16;
-    local T *slots = __group_slots_##T();
-    uint own = __own_local_index(), items = __group_items();
-    slots[own] = x;
-    __ir_barrier();
-    if (own < min(columns, items)) {
-        T column = slots[own];
-        for (uint row = columns; row < items; row += columns)
-            if (row + own < items) column = __combine_##KEY(column, slots[row + own]);
-        slots[own] = column;
+    local T *totals = __group_totals_##T(), *results = __group_results_##T();
+    uint lane = get_sub_group_local_id(), size = get_max_sub_group_size(), count = get_num_sub_groups();
+    __ir_sub_group_muster();
+    __post_total(sub_group_reduce_##KEY(x));
+    if (__own_local_index() < min(size, count)) {
+        T column = totals[lane];
+        for (uint first = size; first < count; first += size)
+            if (first + lane < count) column = __combine_##KEY(column, totals[first + lane]);
+        T total = sub_group_reduce_##KEY(column);
+        if (lane == 0) results[0] = total;
     }
     __ir_barrier();
-    if (own == 0) {
-        T total = slots[0];
-        for (uint i = 1; i < min(columns, items); i++) total = __combine_##KEY(total, slots[i]);
-        slots[MAX_GROUP_ITEMS] = total;
-    }
-    __ir_barrier();
-    return slots[MAX_GROUP_ITEMS];
+    return results[0];
 }
 
-__when(__OPENCL_C_VERSION__ >= 200) __for(KEY, add, min, max)
-__for((T, LOWEST, HIGHEST), (int, INT_MIN, INT_MAX), (uint, 0, UINT_MAX), (long, LONG_MIN, LONG_MAX),
-      (ulong, 0, ULONG_MAX), (half, -INFINITY, INFINITY), (float, -INFINITY, INFINITY),
-      (double, -INFINITY, INFINITY))
-T work_group_scan_exclusive_##KEY(T x) {
-    const T identity_add = 0, identity_min = HIGHEST, identity_max = LOWEST;
-    local T *slots = __group_slots_##T();
-    uint own = __own_local_index(), items = __group_items();
-    slots[own] = x;
-    __ir_barrier();
-    if (own == 0) {
-        T before = identity_##KEY;
-        for (uint i = 0; i < items; i++) {
-            T value = slots[i];
-            slots[i] = before;
-            before = __combine_##KEY(before, value);
+// What all the sub-groups before this one come to. The last item of each gives its total.
+__for(KEY, add, min, max) __for(T, COLLECTIVE_TYPES)
+T __scan_totals_##KEY(T total) {
+    local T *totals = __group_totals_##T(), *results = __group_results_##T();
+    uint lane = get_sub_group_local_id(), size = get_max_sub_group_size(), count = get_num_sub_groups();
+    __post_total(total);
+    if (__own_local_index() < min(size, count)) {
+        T own = totals[lane], before = sub_group_scan_exclusive_##KEY(own);
+        results[lane] = before;
+        for (uint first = size; first < count; first += size) {
+            T carried = sub_group_broadcast(__combine_##KEY(before, own), size - 1);
+            own = totals[min(first + lane, count - 1)];
+            before = __combine_##KEY(carried, sub_group_scan_exclusive_##KEY(own));
+            results[first + lane] = before;
         }
     }
     __ir_barrier();
-    return slots[own];
+    return results[get_sub_group_id()];
+}
+
+__when(__OPENCL_C_VERSION__ >= 200) __for(KEY, add, min, max) __for(T, COLLECTIVE_TYPES)
+T work_group_scan_exclusive_##KEY(T x) {
+    __ir_sub_group_muster();
+    T before = sub_group_scan_exclusive_##KEY(x);
+    return __combine_##KEY(__scan_totals_##KEY(__combine_##KEY(before, x)), before);
 }
 
 __when(__OPENCL_C_VERSION__ >= 200) __for(KEY, add, min, max) __for(T, COLLECTIVE_TYPES)
 T work_group_scan_inclusive_##KEY(T x) {
-    return __combine_##KEY(work_group_scan_exclusive_##KEY(x), x);
+    __ir_sub_group_muster();
+    T upto = sub_group_scan_inclusive_##KEY(x);
+    return __combine_##KEY(__scan_totals_##KEY(upto), upto);
 }
 
 __when(__OPENCL_C_VERSION__ >= 200) __for((NAME, KEY), (all, min), (any, max))

@@ -36,15 +36,18 @@ pub enum SubGroupOp {
     ExclusiveScan(Binary),
     /// False, which the optimiser must not know. An edge behind it keeps a block in its loop.
     Never,
+    /// Says that the whole group comes here, so that a barrier may take its place.
+    Muster,
     /// Lets the group's other sub-groups run.
     Yield,
 }
 
-const PLAIN: [(&str, SubGroupOp); 5] = [
+const PLAIN: [(&str, SubGroupOp); 6] = [
     ("barrier", SubGroupOp::Barrier),
     ("ballot", SubGroupOp::Ballot),
     ("shuffle", SubGroupOp::Shuffle),
     ("never", SubGroupOp::Never),
+    ("muster", SubGroupOp::Muster),
     ("yield", SubGroupOp::Yield),
 ];
 
@@ -70,7 +73,7 @@ impl SubGroupOp {
         let is_number = (ty.is_int() || ty.is_float()) && !ty.is_packet();
         let has_identity = || self.combiner().is_none_or(|op| op.identity(ty).is_some());
         match self {
-            Self::Barrier | Self::Yield => ty.is_void() && operands.is_empty(),
+            Self::Barrier | Self::Muster | Self::Yield => ty.is_void() && operands.is_empty(),
             Self::Never => ty == Type::BOOL && operands.is_empty(),
             Self::Ballot => ty == Type::I32 && operands == [Type::BOOL],
             Self::Shuffle | Self::Reduce(_) => {
@@ -91,7 +94,7 @@ impl SubGroupOp {
         let combine = |op, x, y| eval(Op::Binary(op), ty, ty, &[x, y]).expect("a binary operation");
         let steps = (0..size.ilog2()).map(|power| 1usize << power);
         match self {
-            Self::Barrier | Self::Never | Self::Yield => {}
+            Self::Barrier | Self::Never | Self::Muster | Self::Yield => {}
             Self::Ballot => {
                 values = vec![values.iter().rfold(0, |bits, bit| bits << 1 | bit); size]
             }

@@ -39,3 +39,9 @@ kernel void clusters(global uint *pairs, global float *least, global int *odd) {
 kernel void order(global float *x) { x[get_global_id(0)] = sub_group_reduce_add(x[get_global_id(0)]); }
 // run: order global=16 local=16 x=[1e20 1*7 -1e20 1*7]
 // expect: x=[14*16]
+
+kernel void chosen(global int *sum, uint cluster) {
+    sum[get_global_id(0)] = sub_group_clustered_reduce_add((int)get_global_id(0), cluster);
+}
+// run: chosen global=48 local=48 sum=[0*48] cluster=8
+// expect: sum=[28*8 92*8 156*8 220*8 284*8 348*8]

@@ -62,7 +62,7 @@ impl Plan {
         let least = Gang { packet, packets: [sub_group_packets.unwrap_or(1), 1] };
         let takes_turns = flow.insts(&func).any(|(_, _, op)| op == YIELD);
         if takes_turns {
-            whole = Some(least);
+            whole = Some(sub_group_packets.map_or(Gang::SCALAR, |_| least));
         }
         let mut prefix = active_prefix(&func, &flow)
             .filter(|_| shared.tiling == Tiling::Groups && whole.is_none());
@@ -111,11 +111,14 @@ impl Plan {
         };
         let most = |d| shared.facts.query_ranges.get(&Query::LocalSize(d)).map(|it| *it.end());
         let items = (0..3).map(most).product::<Option<u64>>().unwrap_or(u64::MAX);
-        let count = items.min(MAX_GROUP_ITEMS as u64).div_ceil(sub_groups.size.into());
-        count as usize * resumable.state_bytes as usize
+        let positions = sub_groups.positions(items.min(MAX_GROUP_ITEMS as u64));
+        positions.div_ceil(self.general.extent(0).into()) as usize * resumable.state_bytes as usize
     }
 
     fn general_code(&self, shared: &Shared) -> Function {
+        if self.general == Gang::SCALAR {
+            return self.func.clone();
+        }
         let clips = [0, 1].map(|dimension| self.overhangs(self.general, dimension));
         let clipped =
             clips.contains(&true).then(|| self.clipped(clips)).map(|func| (Flow::new(&func), func));

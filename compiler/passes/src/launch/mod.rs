@@ -110,6 +110,7 @@ pub fn lower_kernel(
     let tallies = privatize_tallies(&mut func, facts, request.threads);
     if has_sub_groups {
         turns::mark_polls(&mut func);
+        func = scalar::compacted(&func);
     }
     (request.observe)("item", &func);
     let arrangement = arrange(&func, facts, request)?;

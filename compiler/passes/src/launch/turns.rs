@@ -7,7 +7,8 @@
 //!     loop { yield; v = poll }     =>     if state.place == 1 { restore; goto 1 }
 //!                                         loop { if ++polls == N { save; return }; 1: v = poll }
 //!
-//! This works on packet code, so that the lanes which wait for a branch to end stay behind it.
+//! This works on packet code, so that the lanes which wait for a branch to end stay behind it. In a
+//! region where sub-groups do nothing else together, single work-items take the turns.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use gantry_ir::ssa::Variables;
@@ -32,8 +33,25 @@ const NOT_BEGUN: i64 = 0;
 const DONE: i64 = -1;
 const PLACE_BYTES: u32 = 8;
 
-/// Puts a yield before each poll of item code.
+/// Puts a yield before each poll of item code. If there is one, each muster becomes a barrier, so
+/// that work-items which poll before a function of the work-group need not do so in lock step.
 pub fn mark_polls(func: &mut Function) {
+    let polls = find_polls(func);
+    rewrite(func, |b, value| {
+        if polls.contains(value) {
+            b.push(YIELD, Type::VOID, &[]);
+        } else if b.func[value].op == Op::SubGroup(SubGroupOp::Muster) {
+            if polls.is_empty() {
+                return Some(b.func.undef(Type::VOID));
+            }
+            b.func[value].op = Op::Barrier;
+        }
+        None
+    });
+}
+
+fn find_polls(func: &mut Function) -> EntitySet<Value> {
+    let mut polls = EntitySet::new();
     let reads = |func: &Function, inst: &Inst| match inst.op {
         Op::Atomic(AtomicOp::Load | AtomicOp::Exchange | AtomicOp::CompareExchange, _) => true,
         Op::Atomic(op, _) => {
@@ -43,20 +61,16 @@ pub fn mark_polls(func: &mut Function) {
         _ => false,
     };
     if !func.insts.values().any(|inst| reads(func, inst)) {
-        return;
+        return polls;
     }
     make_reducible(func);
     let flow = Flow::new(func);
     let deciding = deciding_values(func, &flow);
-    rewrite(func, |b, value| {
-        if flow.loops.depth(b.block) > 0
-            && deciding.contains(value)
-            && reads(b.func, &b.func[value])
-        {
-            b.push(YIELD, Type::VOID, &[]);
-        }
-        None
-    });
+    let is_poll = |&(block, value, _): &(Block, Value, Op)| {
+        flow.loops.depth(block) > 0 && deciding.contains(value) && reads(func, &func[value])
+    };
+    polls.extend(flow.insts(func).filter(is_poll).map(|(_, value, _)| value));
+    polls
 }
 
 /// The values that the branches in loops are computed from.
@@ -86,7 +100,7 @@ pub struct Resumable {
 }
 
 impl Resumable {
-    /// `code` runs one sub-group.
+    /// `code` runs one sub-group, or one work-item.
     pub fn new(code: &Function) -> Self {
         let types: Vec<Type> = code.params().iter().map(|&param| code.ty(param)).collect();
         let mut func =

@@ -18,14 +18,9 @@ use super::graph::Graph;
 
 const NEVER: Op = Op::SubGroup(SubGroupOp::Never);
 
-/// Whether `func` may have an operation of a sub-group. Instructions in no block count.
-pub fn has_sub_group_ops(func: &Function) -> bool {
-    func.insts.values().any(|inst| inst.op.is_sub_group())
-}
-
 /// Must come before any other change to control flow.
 pub fn pin_to_loops(func: &mut Function) {
-    if !has_sub_group_ops(func) {
+    if !func.insts.values().any(|inst| inst.op.is_sub_group()) {
         return;
     }
     let graph = Graph::new(func);

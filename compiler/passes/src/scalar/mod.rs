@@ -45,8 +45,8 @@ use gantry_ir::cfg::Cfg;
 use gantry_ir::dominators::Dominators;
 
 pub use alias::indexed_by_data;
-pub(crate) use alias::{Aliasing, Effect, Object};
-pub(crate) use convergence::{drop_idle_pins, has_sub_group_ops};
+pub(crate) use alias::{Aliasing, Effect, Location, Object};
+pub(crate) use convergence::drop_idle_pins;
 pub(crate) use dead_code::remove_dead_code;
 pub(crate) use duplicate::Duplicator;
 pub(crate) use graph::count_uses;

@@ -4,12 +4,12 @@
 //! trip that leaves, so the code after the loop mostly keeps using the values that it did.
 //!
 //! A loop is unrolled if the result is small, if the source asks, or if its counter indexes a
-//! private array, which can then live in registers. A loop with a barrier needs a reason of that
-//! last kind. Needs: loops in canonical form.
+//! private array or a shuffle, which then needs no memory or no index. A loop with a barrier
+//! needs a reason of that last kind. Needs: loops in canonical form.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use gantry_ir::loops::Loop;
-use gantry_ir::{Binary, Block, Function, Op, Space, Terminator, Unroll, Value};
+use gantry_ir::{Binary, Block, Function, Op, Space, SubGroupOp, Terminator, Unroll, Value};
 
 use super::Effort;
 use super::alias::{Aliasing, Object};
@@ -28,6 +28,7 @@ pub struct Budget {
     plain: usize,
     hinted: usize,
     indexing: usize,
+    shuffling: usize,
     /// Twice `plain` is allowed for this many trips or fewer.
     few_trips: usize,
     /// What is left for all loops.
@@ -44,6 +45,7 @@ impl Budget {
             plain: 320,
             hinted: 12_000,
             indexing: 12_000,
+            shuffling: 2000,
             few_trips: 9,
             total: 200_000,
             around_barriers: 3000,
@@ -52,7 +54,7 @@ impl Budget {
         match effort {
             Effort::Full => full,
             Effort::Quick => {
-                Self { plain: 64, hinted: 0, indexing: 4000, few_trips: 4, barriers: 0, ..full }
+                Self { plain: 64, hinted: 0, indexing: 4000, shuffling: 0, few_trips: 4, barriers: 0, ..full }
             }
         }
     }
@@ -127,6 +129,7 @@ impl Survey<'_> {
             let is_welcome = is_small || (is_asked && total <= budget.hinted);
             trips == 1
                 || (is_welcome && graph.is_innermost(id))
+                || (total <= budget.shuffling && self.shuffles() && self.has_power_of_two_counter())
                 || self.indexes_private_array(aliasing)
         };
         if pays {
@@ -137,6 +140,10 @@ impl Survey<'_> {
             }
         }
         pays.then_some(exit)
+    }
+
+    fn shuffles(&self) -> bool {
+        self.graph.insts(self.func, self.id).any(|inst| inst.op == Op::SubGroup(SubGroupOp::Shuffle))
     }
 
     /// Whether a counter is shifted, scaled or used as a shift count, as in reductions, scans,

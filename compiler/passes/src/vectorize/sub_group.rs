@@ -15,7 +15,7 @@ const STEP_LATENCY: f32 = 7.0;
 pub fn shape(op: SubGroupOp, args: &[Shape], lanes: usize, size: u32) -> Shape {
     let is_agreed = match op {
         SubGroupOp::Never => return Shape::uniform(LowBits::constant(Type::BOOL, 0)),
-        SubGroupOp::Barrier | SubGroupOp::Yield | SubGroupOp::Ballot => true,
+        SubGroupOp::Barrier | SubGroupOp::Muster | SubGroupOp::Yield | SubGroupOp::Ballot => true,
         SubGroupOp::Shuffle => args[1].is_uniform(),
         SubGroupOp::Reduce(_) => {
             let cluster = args[1].constant_base(Type::I32).filter(|_| args[1].is_uniform());
@@ -33,13 +33,17 @@ pub fn cost(code: &Analysed, block: Block, value: Value, op: SubGroupOp) -> (f32
     let packets = (size / gang.packet_lanes() as f32).max(1.0);
     let registers = func.ty(value).bits().div_ceil(32) as f32;
     let (moves, steps) = match op {
-        SubGroupOp::Barrier | SubGroupOp::Never | SubGroupOp::Yield => return (0.0, 0.0),
+        SubGroupOp::Barrier | SubGroupOp::Never | SubGroupOp::Muster | SubGroupOp::Yield => return (0.0, 0.0),
         SubGroupOp::Ballot => (2.0, 1.0),
         SubGroupOp::Shuffle => {
             let index = shapes.at(func, flow, func[value].args[1], block);
             (if index.is_varying() { packets } else { 1.0 }, 1.0)
         }
-        SubGroupOp::Reduce(_) => (2.0 * size.log2() / packets, size.log2()),
+        // The sub-groups of a gang share the later steps.
+        SubGroupOp::Reduce(_) => {
+            let copies = if gang.lanes() as f32 > size { gang.packet_count() as f32 } else { 1.0 };
+            (2.0 + 2.0 * size.log2() / copies, size.log2())
+        }
         SubGroupOp::Scan(_) | SubGroupOp::ExclusiveScan(_) => (2.0 * size.log2(), size.log2()),
     };
     (0.5 * moves * registers, steps * STEP_LATENCY)

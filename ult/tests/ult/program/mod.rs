@@ -5,6 +5,7 @@ mod link;
 mod mutation;
 mod options;
 mod spirv;
+mod spirv_sub_groups;
 
 use gantry_compiler::{Options, Outcome, Program, Stage};
 use gantry_ult::fixture::{Arg, KernelFixture};

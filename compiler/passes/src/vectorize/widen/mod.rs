@@ -5,6 +5,7 @@
 
 mod access;
 mod atomics;
+mod broadcast;
 mod control;
 mod groups;
 mod indexed;
@@ -32,7 +33,7 @@ use super::linearize::Linear;
 use super::shape::Shape;
 use super::{Analysed, Gang, Remark};
 use crate::Facts;
-use crate::scalar::{Aliasing, count_uses};
+use crate::scalar::{Aliasing, Location, count_uses};
 
 /// What widening needs to know besides the function, and where it reports.
 pub struct Context<'a> {
@@ -74,6 +75,8 @@ struct Widener<'a, 'c> {
     uses: SecondaryMap<Value, u32>,
     /// The offsets of the buffer arguments that `func` stores to.
     written: OnceCell<FxHashSet<u32>>,
+    /// Every object that `func` may write, if those can be told.
+    all_writes: OnceCell<Option<Vec<Location>>>,
     /// For each packet of a load that was shuffled out of whole registers, how.
     routed: FxHashMap<(Value, usize), unshuffled::Routed>,
     /// The block of `func` being emitted.
@@ -105,6 +108,7 @@ pub fn widen(source: &Analysed, context: &mut Context) -> Function {
         uses: count_uses(func, &flow.cfg),
         routed: FxHashMap::default(),
         written: OnceCell::new(),
+        all_writes: OnceCell::new(),
         block: Function::ENTRY,
         mask: Mask::default(),
     };

@@ -8,7 +8,7 @@ use gantry_ir::{Binary, Compare, Op, SubGroupOp, Type, Value};
 use smallvec::smallvec;
 
 use super::access::Wants;
-use super::route::route;
+use super::route::{route, shuffle};
 use super::{Packets, Widener};
 
 impl Widener<'_, '_> {
@@ -17,14 +17,16 @@ impl Widener<'_, '_> {
         let is_uniform = self.shapes.of(self.func, value).is_uniform();
         let packets = match op {
             // The lanes run in lock step.
-            SubGroupOp::Barrier | SubGroupOp::Never => return,
+            SubGroupOp::Barrier | SubGroupOp::Muster | SubGroupOp::Never => return,
             SubGroupOp::Yield => {
                 self.b.push(Op::SubGroup(op), ty, &[]);
                 return;
             }
             SubGroupOp::Ballot => self.ballot(args[0]),
-            SubGroupOp::Shuffle => self.shuffle_by(args[0], args[1]),
-            SubGroupOp::Reduce(op) => self.reduce(op, args[0], args[1], is_uniform),
+            SubGroupOp::Shuffle => {
+                self.load_again(args[0], args[1]).unwrap_or_else(|| self.shuffle_by(args[0], args[1]))
+            }
+            SubGroupOp::Reduce(op) => self.reduce(op, args[0], args[1]),
             SubGroupOp::Scan(op) => self.scan_sub_groups(op, args[0]),
             SubGroupOp::ExclusiveScan(op) => {
                 let inclusive = self.scan_sub_groups(op, args[0]);
@@ -40,7 +42,7 @@ impl Widener<'_, '_> {
         self.define(value, parts);
     }
 
-    fn sub_group_size(&self) -> usize {
+    pub(super) fn sub_group_size(&self) -> usize {
         self.shapes.sub_group_size as usize
     }
 
@@ -129,21 +131,66 @@ impl Widener<'_, '_> {
         self.active_or(value, identity(op, self.func.ty(value)))
     }
 
-    fn reduce(&mut self, op: Binary, value: Value, cluster: Value, is_uniform: bool) -> Packets {
-        let (mut values, clusters) = (self.operands(op, value), self.packets(cluster));
-        for step in (0..self.sub_group_size().ilog2()).rev().map(|power| 1 << power) {
-            let [left, right] = if op.is_commutative() || is_uniform {
-                [values.clone(), self.rearrange(&values, |lane| lane ^ step)]
-            } else {
-                [0, step].map(|side| self.rearrange(&values, |lane| lane & !step | side))
-            };
-            values = self.each_packet(|this, at| {
-                let is_past = this.b.compare_imm(Compare::LeU, clusters[at], step as i64);
-                let combined = this.b.binary(op, left[at], right[at]);
-                this.b.select(is_past, values[at], combined)
+    fn reduce(&mut self, op: Binary, value: Value, cluster: Value) -> Packets {
+        let (operands, size) = (self.operands(op, value), self.sub_group_size());
+        let shape = self.shape(cluster);
+        if let Some(cluster) = shape.constant_base(Type::I32).filter(|_| shape.is_uniform()) {
+            return self.reduce_clusters(op, &operands, (cluster as usize).next_power_of_two().min(size));
+        }
+        // The specification wants a constant, but an argument is one in only some variants.
+        let (clusters, mut results) = (self.packets(cluster), operands.clone());
+        for half in (0..size.ilog2()).map(|power| 1 << power) {
+            let wider = self.reduce_clusters(op, &operands, 2 * half);
+            results = self.each_packet(|this, at| {
+                let fits = this.b.compare_imm(Compare::LeU, clusters[at], half as i64);
+                this.b.select(fits, results[at], wider[at])
             });
         }
-        values
+        results
+    }
+
+    /// Each step frees half the lanes, so it also packs two packets into one.
+    fn reduce_clusters(&mut self, op: Binary, operands: &[Value], cluster: usize) -> Packets {
+        let (width, span) = (self.lanes(), cluster.div_ceil(self.lanes()));
+        let mut packets: Packets = operands.chunks(span).map(|parts| self.halve(op, parts)).collect();
+        // For each lane of the gang, the packet and the lane that its cluster's result will be in.
+        let place = |lane: usize| (lane / width / span, lane % width);
+        let mut homes: Vec<(usize, usize)> = (0..self.gang.lanes()).map(place).collect();
+        for step in (0..cluster.min(width).ilog2()).rev().map(|power| 1 << power) {
+            for (packet, lane) in &mut homes {
+                if *packet ^ 1 < packets.len() {
+                    *lane = *lane & !step | (*packet & 1) * step;
+                }
+                *packet /= 2;
+            }
+            packets = packets.chunks(2).map(|pair| self.meet_at(op, pair, step)).collect();
+        }
+        self.rearrange(&packets, |lane| homes[lane].0 * width + homes[lane].1)
+    }
+
+    /// Combines the first half of some packets with the second, until one is left.
+    fn halve(&mut self, op: Binary, packets: &[Value]) -> Value {
+        if let &[only] = packets {
+            return only;
+        }
+        let (low, high) = packets.split_at(packets.len() / 2);
+        let combined: Packets = low.iter().zip(high).map(|(&x, &y)| self.b.binary(op, x, y)).collect();
+        self.halve(op, &combined)
+    }
+
+    /// Combines the lanes that are `step` apart, in one or two packets. The first packet's results
+    /// go to the lower lane of each pair, and the last one's to the upper.
+    fn meet_at(&mut self, op: Binary, packets: &[Value], step: usize) -> Value {
+        let (width, inputs) = (self.lanes(), [packets[0], packets[packets.len() - 1]]);
+        if packets.len() == 1 && op.is_commutative() {
+            let others = shuffle(&mut self.b, inputs, (0..width).map(|lane| Some(lane ^ step)));
+            return self.b.binary(op, packets[0], others);
+        }
+        let [lower, upper] = [0, step].map(|side| {
+            let source = |lane: usize| Some(usize::from(lane & step != 0) * width + (lane & !step | side));
+            shuffle(&mut self.b, inputs, (0..width).map(source))
+        });
+        self.b.binary(op, lower, upper)
     }
 
     fn scan_sub_groups(&mut self, op: Binary, value: Value) -> Packets {
