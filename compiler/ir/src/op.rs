@@ -119,7 +119,9 @@ impl Op {
             Self::Load(mem) | Self::Gather(mem) => mem.volatile,
             Self::Store(_) | Self::Scatter(_) | Self::Atomic(..) | Self::Prefetch(_) => true,
             Self::Fence | Self::Barrier | Self::Call(_) | Self::Printf | Self::CallHost => true,
-            Self::SubGroup(op) => matches!(op, SubGroupOp::Barrier | SubGroupOp::Muster | SubGroupOp::Yield),
+            Self::SubGroup(op) => {
+                matches!(op, SubGroupOp::Barrier | SubGroupOp::Muster | SubGroupOp::Yield)
+            }
             Self::Clock => true,
             _ => false,
         }

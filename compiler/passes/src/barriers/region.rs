@@ -4,7 +4,7 @@ use gantry_ir::ssa::{Variable, Variables};
 use gantry_ir::{
     Block, Builder, Compare, Function, Inst, Mem, Op, Query, Space, Terminator, Type, Value,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::crossing::is_wide;
 use super::{Cut, DONE, Region};
@@ -176,7 +176,12 @@ impl Copier<'_> {
     /// Saves what region `next` starts with, and says that it is next.
     fn leave(&mut self, next: usize, is_one_of_several: bool) {
         let (func, (_, crossing)) = (self.cut.func, &self.cut.starts[next]);
-        for &(value, number) in &crossing.varying {
+        // A slot still holds what the region only passes on. For values narrower than a word,
+        // `drop_idle_saves` cannot tell.
+        let restored = self.cut.starts[self.index].1.varying.iter().copied();
+        let kept: FxHashSet<_> =
+            restored.filter(|(it, _)| !self.redefined.contains_key(it)).collect();
+        for &(value, number) in crossing.varying.iter().filter(|saved| !kept.contains(saved)) {
             let (current, (mem, address)) =
                 (self.get(value), self.slot(is_wide(func, value), number));
             let word = to_word(&mut self.b, current);

@@ -169,7 +169,8 @@ impl<'a> Shared<'a> {
     /// The packets that a sub-group takes, if `func` has an operation that needs them together.
     pub fn sub_group_packets(&self, func: &Function) -> Option<u32> {
         let is_joint = |op: Op| op.is_sub_group() && op != YIELD;
-        let sub_groups = self.sub_groups.filter(|_| func.insts.values().any(|it| is_joint(it.op)))?;
+        let sub_groups =
+            self.sub_groups.filter(|_| func.insts.values().any(|it| is_joint(it.op)))?;
         Some(sub_groups.size.div_ceil(self.packet[0]))
     }
 

@@ -125,7 +125,7 @@ pub fn lower_kernel(
     (request.observe)("packet", &func);
     let local_bytes = bind::bind(&mut func, facts, request.addresses);
     let locals = facts.module.globals.values().filter(|global| global.space == Space::Local);
-    let stretch = shared.sub_groups.map_or(1, |sub_groups| sub_groups.stretch);
+    let (padding, stretch) = shared.straightened().map_or((1, 1), |it| (it.size, it.stretch));
     let turn_bytes = plans.iter().map(|plan| plan.turn_bytes(&shared)).max().unwrap_or(0);
     let layout = Layout {
         axes: shared.axes.map(usize::from),
@@ -136,7 +136,7 @@ pub fn lower_kernel(
         align: locals.map(|global| global.align).fold(frame.align, u32::max),
         cycles_per_item,
         rival,
-        packet: shared.packet,
+        packet: [shared.packet[0].max(padding), shared.packet[1]],
         keeps_state: shared.keeps_state,
         frame_bytes: frame.bytes * stretch,
         saved_bytes: schedule.saved_bytes * stretch,

@@ -1,10 +1,13 @@
 //! Turns a guard such as `if (lid < step)` around all of a region's work into a loop bound.
 
-use gantry_ir::{Cast, Compare, Function, Op, Terminator, Value};
+use gantry_ir::{Binary, Cast, Compare, Function, Op, Terminator, Value};
 
 use crate::barriers::is_group_store;
 use crate::item::params;
 use crate::vectorize::Flow;
+
+/// A bound on a shifted id says nothing from this size on.
+const MAX_SHIFTED: u64 = super::MAX_GROUP_ITEMS as u64;
 
 /// No work-item at or past `limit + extra` in dimension 0 does anything that another would not.
 #[derive(Clone, Copy)]
@@ -39,6 +42,14 @@ fn bound(func: &Function, flow: &Flow, condition: Value, outcome: bool) -> Optio
         _ => return None,
     };
     let id = if func[id].op == Op::Cast(Cast::Zext) { func[id].args[0] } else { id };
+    // As in `get_sub_group_id() == 0`.
+    let (id, extra) = match (func[id].op, &func[id].args[..], func.as_const(limit)) {
+        (Op::Binary(Binary::ShrU), &[id, count], Some(limit @ 0..MAX_SHIFTED)) => {
+            let count = func.as_const(count).filter(|&count| count < MAX_SHIFTED.ilog2().into())?;
+            (id, ((limit + extra) << count) - limit)
+        }
+        _ => (id, extra),
+    };
     let origin = flow.origin(limit);
     let is_fixed = !origin.execution && origin.position == [false; 3];
     (id == func.params()[params::ID] && is_fixed).then_some(Prefix { limit, extra })

@@ -53,9 +53,15 @@ impl Budget {
         };
         match effort {
             Effort::Full => full,
-            Effort::Quick => {
-                Self { plain: 64, hinted: 0, indexing: 4000, shuffling: 0, few_trips: 4, barriers: 0, ..full }
-            }
+            Effort::Quick => Self {
+                plain: 64,
+                hinted: 0,
+                indexing: 4000,
+                shuffling: 0,
+                few_trips: 4,
+                barriers: 0,
+                ..full
+            },
         }
     }
 }
@@ -143,7 +149,9 @@ impl Survey<'_> {
     }
 
     fn shuffles(&self) -> bool {
-        self.graph.insts(self.func, self.id).any(|inst| inst.op == Op::SubGroup(SubGroupOp::Shuffle))
+        self.graph
+            .insts(self.func, self.id)
+            .any(|inst| inst.op == Op::SubGroup(SubGroupOp::Shuffle))
     }
 
     /// Whether a counter is shifted, scaled or used as a shift count, as in reductions, scans,

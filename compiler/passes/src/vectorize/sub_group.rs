@@ -33,7 +33,9 @@ pub fn cost(code: &Analysed, block: Block, value: Value, op: SubGroupOp) -> (f32
     let packets = (size / gang.packet_lanes() as f32).max(1.0);
     let registers = func.ty(value).bits().div_ceil(32) as f32;
     let (moves, steps) = match op {
-        SubGroupOp::Barrier | SubGroupOp::Never | SubGroupOp::Muster | SubGroupOp::Yield => return (0.0, 0.0),
+        SubGroupOp::Barrier | SubGroupOp::Never | SubGroupOp::Muster | SubGroupOp::Yield => {
+            return (0.0, 0.0);
+        }
         SubGroupOp::Ballot => (2.0, 1.0),
         SubGroupOp::Shuffle => {
             let index = shapes.at(func, flow, func[value].args[1], block);

@@ -39,7 +39,8 @@ impl Kernel {
 
     /// Runs an instruction that gives a condition, and gives that as 1 or 0.
     fn test(&mut self, op: Op, operands: &[u32]) -> u32 {
-        let (holds, [one, zero]) = (self.run(op, self.m.bool, operands), [1, 0].map(|it| self.m.integer(it)));
+        let (holds, [one, zero]) =
+            (self.run(op, self.m.bool, operands), [1, 0].map(|it| self.m.integer(it)));
         self.m.value(Op::Select, self.m.int, &[holds, one, zero])
     }
 }
@@ -68,7 +69,8 @@ fn results(body: impl FnOnce(&mut Kernel) -> u32) -> [i32; ITEMS] {
 #[test]
 fn GivenBuiltInVariablesWhenLoadingThemThenTheyDescribeTheSubGroup() {
     use BuiltIn::*;
-    let sizes = [(SubgroupSize, 6), (SubgroupMaxSize, 8), (NumSubgroups, 1), (NumEnqueuedSubgroups, 1)];
+    let sizes =
+        [(SubgroupSize, 6), (SubgroupMaxSize, 8), (NumSubgroups, 1), (NumEnqueuedSubgroups, 1)];
     for (input, value) in sizes.into_iter().chain([(SubgroupId, 0)]) {
         assert_eq!(results(|k| k.input(k.m.int, input)), [value; ITEMS], "{input:?}");
     }
@@ -172,10 +174,14 @@ fn GivenBallotWhenInspectingItThenItHasTheBitsOfTheLaterItems() {
     };
     use Op::*;
     assert_eq!(inspect(|k, it| k.test(GroupNonUniformInverseBallot, &[it])), [0, 0, 0, 1, 1, 1]);
-    assert_eq!(inspect(|k, it| k.test(GroupNonUniformBallotBitExtract, &[it, k.scope])), [1; ITEMS]);
+    assert_eq!(
+        inspect(|k, it| k.test(GroupNonUniformBallotBitExtract, &[it, k.scope])),
+        [1; ITEMS]
+    );
     assert_eq!(inspect(|k, it| k.run(GroupNonUniformBallotFindLSB, k.m.int, &[it])), [3; ITEMS]);
     assert_eq!(inspect(|k, it| k.run(GroupNonUniformBallotFindMSB, k.m.int, &[it])), [5; ITEMS]);
-    let before = inspect(|k, it| k.run(GroupNonUniformBallotBitCount, k.m.int, &[ExclusiveScan as u32, it]));
+    let before =
+        inspect(|k, it| k.run(GroupNonUniformBallotBitCount, k.m.int, &[ExclusiveScan as u32, it]));
     assert_eq!(before, [0, 0, 0, 0, 1, 2]);
 }
 

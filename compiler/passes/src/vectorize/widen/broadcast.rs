@@ -56,7 +56,9 @@ impl Widener<'_, '_> {
     fn is_unchanged(&self, load: Value) -> bool {
         let Effect::Reads(read) = self.aliasing.effect(self.func, load) else { return false };
         let writes = self.all_writes.get_or_init(|| self.find_writes());
-        writes.as_ref().is_some_and(|all| !all.iter().any(|&it| self.aliasing.may_overlap(it, read)))
+        writes
+            .as_ref()
+            .is_some_and(|all| !all.iter().any(|&it| self.aliasing.may_overlap(it, read)))
     }
 
     /// `None` if the function may write anything, or see what other threads write.

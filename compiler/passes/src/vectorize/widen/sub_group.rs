@@ -23,9 +23,9 @@ impl Widener<'_, '_> {
                 return;
             }
             SubGroupOp::Ballot => self.ballot(args[0]),
-            SubGroupOp::Shuffle => {
-                self.load_again(args[0], args[1]).unwrap_or_else(|| self.shuffle_by(args[0], args[1]))
-            }
+            SubGroupOp::Shuffle => self
+                .load_again(args[0], args[1])
+                .unwrap_or_else(|| self.shuffle_by(args[0], args[1])),
             SubGroupOp::Reduce(op) => self.reduce(op, args[0], args[1]),
             SubGroupOp::Scan(op) => self.scan_sub_groups(op, args[0]),
             SubGroupOp::ExclusiveScan(op) => {
@@ -135,7 +135,11 @@ impl Widener<'_, '_> {
         let (operands, size) = (self.operands(op, value), self.sub_group_size());
         let shape = self.shape(cluster);
         if let Some(cluster) = shape.constant_base(Type::I32).filter(|_| shape.is_uniform()) {
-            return self.reduce_clusters(op, &operands, (cluster as usize).next_power_of_two().min(size));
+            return self.reduce_clusters(
+                op,
+                &operands,
+                (cluster as usize).next_power_of_two().min(size),
+            );
         }
         // The specification wants a constant, but an argument is one in only some variants.
         let (clusters, mut results) = (self.packets(cluster), operands.clone());
@@ -152,7 +156,8 @@ impl Widener<'_, '_> {
     /// Each step frees half the lanes, so it also packs two packets into one.
     fn reduce_clusters(&mut self, op: Binary, operands: &[Value], cluster: usize) -> Packets {
         let (width, span) = (self.lanes(), cluster.div_ceil(self.lanes()));
-        let mut packets: Packets = operands.chunks(span).map(|parts| self.halve(op, parts)).collect();
+        let mut packets: Packets =
+            operands.chunks(span).map(|parts| self.halve(op, parts)).collect();
         // For each lane of the gang, the packet and the lane that its cluster's result will be in.
         let place = |lane: usize| (lane / width / span, lane % width);
         let mut homes: Vec<(usize, usize)> = (0..self.gang.lanes()).map(place).collect();
@@ -174,7 +179,8 @@ impl Widener<'_, '_> {
             return only;
         }
         let (low, high) = packets.split_at(packets.len() / 2);
-        let combined: Packets = low.iter().zip(high).map(|(&x, &y)| self.b.binary(op, x, y)).collect();
+        let combined: Packets =
+            low.iter().zip(high).map(|(&x, &y)| self.b.binary(op, x, y)).collect();
         self.halve(op, &combined)
     }
 
@@ -187,7 +193,8 @@ impl Widener<'_, '_> {
             return self.b.binary(op, packets[0], others);
         }
         let [lower, upper] = [0, step].map(|side| {
-            let source = |lane: usize| Some(usize::from(lane & step != 0) * width + (lane & !step | side));
+            let source =
+                |lane: usize| Some(usize::from(lane & step != 0) * width + (lane & !step | side));
             shuffle(&mut self.b, inputs, (0..width).map(source))
         });
         self.b.binary(op, lower, upper)

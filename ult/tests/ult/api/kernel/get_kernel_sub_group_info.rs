@@ -97,7 +97,8 @@ fn GivenCountThatNoGroupHasWhenAskingForALocalSizeThenItIsZeros() {
 #[test]
 fn GivenRequiredGroupSizeWhenQueryingThenOnlyItsCountIsOffered() {
     Call::test(|s, call| {
-        call.kernel = s.kernel_of("kernel __attribute__((reqd_work_group_size(48, 1, 1))) void k() {}");
+        call.kernel =
+            s.kernel_of("kernel __attribute__((reqd_work_group_size(48, 1, 1))) void k() {}");
         assert_eq!(call.answer(CL_KERNEL_MAX_NUM_SUB_GROUPS, &[], 1), [3]);
         let local = |count| call.answer(CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, &[count], 1)[0];
         assert_eq!([2, 3].map(local), [0, 48]);
@@ -108,7 +109,8 @@ fn GivenRequiredGroupSizeWhenQueryingThenOnlyItsCountIsOffered() {
 fn GivenRequiredSubGroupSizeOrNoneWhenQueryingThenItOrZeroIsReported() {
     Call::test(|s, call| {
         assert_eq!(call.answer(CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL, &[], 1), [0]);
-        call.kernel = s.kernel_of("kernel __attribute__((intel_reqd_sub_group_size(32))) void k() {}");
+        call.kernel =
+            s.kernel_of("kernel __attribute__((intel_reqd_sub_group_size(32))) void k() {}");
         assert_eq!(call.answer(CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL, &[], 1), [32]);
         assert_eq!(call.answer(CL_KERNEL_COMPILE_NUM_SUB_GROUPS, &[], 1), [0]);
         let attributes = get_text(cl::clGetKernelInfo, call.kernel, CL_KERNEL_ATTRIBUTES);
@@ -120,7 +122,9 @@ fn GivenRequiredSubGroupSizeOrNoneWhenQueryingThenItOrZeroIsReported() {
 fn GivenModuleThatRequiresACountWhenQueryingAndLaunchingThenBothKeepToIt() {
     Call::test(|s, call| {
         let mut m = SpirvModule::default();
-        for (mode, value) in [(ExecutionMode::SubgroupSize, 8), (ExecutionMode::SubgroupsPerWorkgroup, 3)] {
+        for (mode, value) in
+            [(ExecutionMode::SubgroupSize, 8), (ExecutionMode::SubgroupsPerWorkgroup, 3)]
+        {
             m.declare(Op::ExecutionMode, &[m.kernel, mode as u32, value]);
         }
         let result = m.integer(1);
@@ -140,7 +144,17 @@ fn GivenModuleThatRequiresACountWhenQueryingAndLaunchingThenBothKeepToIt() {
             let (queue, size) = (s.queue(), s.list([local]));
             // SAFETY: both sizes have one dimension.
             Status(unsafe {
-                cl::clEnqueueNDRangeKernel(queue, call.kernel, 1, null(), size, size, 0, null(), null_mut())
+                cl::clEnqueueNDRangeKernel(
+                    queue,
+                    call.kernel,
+                    1,
+                    null(),
+                    size,
+                    size,
+                    0,
+                    null(),
+                    null_mut(),
+                )
             })
         };
         assert_eq!([17, 16].map(launch), [CL_SUCCESS, CL_INVALID_WORK_GROUP_SIZE].map(Status));
@@ -175,8 +189,10 @@ fn GivenTheExtensionsNameWhenCallingWhatItResolvesToThenTheAnswerIsTheSame() {
             std::mem::transmute(cl::clGetExtensionFunctionAddressForPlatform(s.platform, alias))
         };
         // SAFETY: these are the arguments of a valid call.
-        Status(unsafe { query.unwrap()(kernel, device, name, input_size, input, size, value, size_ret) })
-            .expect_success();
+        Status(unsafe {
+            query.unwrap()(kernel, device, name, input_size, input, size, value, size_ret)
+        })
+        .expect_success();
         assert_eq!(peek::<usize>(value.cast()), 3);
     });
 }
@@ -184,9 +200,13 @@ fn GivenTheExtensionsNameWhenCallingWhatItResolvesToThenTheAnswerIsTheSame() {
 #[test]
 fn GivenDeviceWhenQueryingItsSubGroupsThenItOffersThreeSizesAndIndependentProgress() {
     Scene::explore(|s| {
-        let sizes = get_list::<usize>(cl::clGetDeviceInfo, s.device, CL_DEVICE_SUB_GROUP_SIZES_INTEL);
+        let sizes =
+            get_list::<usize>(cl::clGetDeviceInfo, s.device, CL_DEVICE_SUB_GROUP_SIZES_INTEL);
         assert_eq!(sizes, [8, 16, 32]);
         assert_eq!(s.device_info::<cl_uint>(CL_DEVICE_MAX_NUM_SUB_GROUPS), 512);
-        assert_eq!(s.device_info::<cl_bool>(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS), CL_TRUE);
+        assert_eq!(
+            s.device_info::<cl_bool>(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS),
+            CL_TRUE
+        );
     });
 }
