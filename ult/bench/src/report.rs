@@ -5,6 +5,9 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
+/// Enough of a failure to show the first error of a build log.
+const REASON_LINES: usize = 2;
+
 const CELL_WIDTH: usize = 9;
 
 #[derive(Serialize)]
@@ -148,7 +151,7 @@ impl Report {
             notes.extend(description.as_ref().map(|text| format!("{name} is version {text}.")));
             for row in &self.rows {
                 if let Cell::Failed(reason) = &row.cells[index] {
-                    let reason = reason.replace('\n', "\n  ");
+                    let reason = Vec::from_iter(reason.lines().take(REASON_LINES)).join("\n  ");
                     notes.push(format!("{name} failed on {}: {reason}", row.name));
                 }
             }

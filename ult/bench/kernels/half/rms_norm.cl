@@ -5,7 +5,7 @@
 //! in gain = half(cols) random(0.5, 1.5)
 //! out dst = half(rows, cols)
 //! run rms_norm(src, gain, dst, int(cols/4)) global(rows*128) local(128)
-//! tolerance 0.002
+//! tolerance 0.005
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 

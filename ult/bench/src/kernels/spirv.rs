@@ -19,7 +19,12 @@ pub fn compile(case: &Case, llvm: u32) -> Result<Vec<u8>> {
         ensure!(output.status.success(), "{tool}: {}", String::from_utf8_lossy(&output.stderr));
         Ok(())
     };
-    run("clang", &format!("-target spir64 -cl-std=CL1.2 -O2 {} -emit-llvm -c k.cl", case.options))?;
-    run("llvm-spirv", "--spirv-max-version=1.4 k.bc")?;
+    let translate = |level: &str| {
+        let options = &case.options;
+        run("clang", &format!("-target spir64 -cl-std=CL1.2 {level} {options} -emit-llvm -c k.cl"))?;
+        run("llvm-spirv", "--spirv-max-version=1.4 k.bc")
+    };
+    // The translator refuses some of what the optimiser makes, such as `freeze`.
+    translate("-O2").or_else(|_| translate("-O0"))?;
     Ok(fs::read(folder.path().join("k.spv"))?)
 }
