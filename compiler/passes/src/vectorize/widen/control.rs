@@ -159,7 +159,7 @@ impl Control<'_, '_, '_> {
         let mask = self.w.mask.packets.clone();
         match &self.w.func[block].term {
             Terminator::Return(_) => {}
-            Terminator::Jump(edge) => self.follow(edge, &mask),
+            Terminator::Jump(edge) => self.follow(edge, &mask, &mask),
             Terminator::Branch(condition, edges) if self.w.shapes.is_divergent_branch(block) => {
                 self.w.b.pos = self.w.func[*condition].pos;
                 self.w.remark(|| "branch divergent".into());
@@ -168,7 +168,10 @@ impl Control<'_, '_, '_> {
                 for (edge, lanes) in edges.iter().zip([taken, others]) {
                     let lanes =
                         self.w.each_packet(|w, at| w.b.binary(Binary::And, mask[at], lanes[at]));
-                    self.follow(edge, &lanes);
+                    // Lanes that go the other way will assign again before they get there, if they
+                    // ever do. Letting them assign now saves a mask, such as that of a `break`.
+                    let is_only_way = edges[0].block != edges[1].block && !self.is_back_edge(edge);
+                    self.follow(edge, &lanes, if is_only_way { &mask } else { &lanes });
                 }
             }
             Terminator::Branch(condition, edges) => {
@@ -177,7 +180,7 @@ impl Control<'_, '_, '_> {
                 self.w.b.branch(condition, sides[0], sides[1]);
                 for ((edge, side), &next) in edges.iter().zip(sides).zip(&step.next) {
                     self.w.b.block = side;
-                    self.follow(edge, &mask);
+                    self.follow(edge, &mask, &mask);
                     self.w.b.jump(self.starts[next]);
                 }
                 return;
@@ -186,15 +189,19 @@ impl Control<'_, '_, '_> {
         self.w.b.jump(self.starts[step.next[0]]);
     }
 
-    /// Records that `lanes` take `edge`.
-    fn follow(&mut self, edge: &Edge, lanes: &[Value]) {
+    fn is_back_edge(&self, edge: &Edge) -> bool {
+        self.w.flow.index(edge.block) <= self.w.flow.index(self.w.block)
+    }
+
+    /// Records that `lanes` take `edge`. Those and perhaps more are `assigning` its arguments.
+    fn follow(&mut self, edge: &Edge, lanes: &[Value], assigning: &[Value]) {
         let (func, shapes) = (self.w.func, self.w.shapes);
         if !self.arrived[edge.block].is_empty() {
             let earlier = self.w.read(&self.arrived[edge.block]);
             let all = self.w.each_packet(|w, at| w.b.binary(Binary::Or, earlier[at], lanes[at]));
             self.w.write(&self.arrived[edge.block], &all);
         }
-        let is_back_edge = self.w.flow.index(edge.block) <= self.w.flow.index(self.w.block);
+        let is_back_edge = self.is_back_edge(edge);
         // All arguments are read first, since one may be the latest value of another's parameter.
         let passed: Vec<(Value, Packets)> = std::iter::zip(&func[edge.block].params, &edge.args)
             .filter(|&(_, &arg)| func[arg].op != Op::Undef)
@@ -205,7 +212,7 @@ impl Control<'_, '_, '_> {
             .collect();
         for (param, parts) in passed {
             if shapes.is_divergent_join(edge.block) || (is_back_edge && self.frozen[param]) {
-                self.w.write_lanes(&self.params[param], lanes, &parts);
+                self.w.write_lanes(&self.params[param], assigning, &parts);
             } else {
                 self.w.write(&self.params[param], &parts);
             }
