@@ -1,8 +1,8 @@
 //! Keeps a `half` in a float between operations, so that each only has to round its result.
 //!
-//! A half is the bits in an `i16`, and arithmetic converts it both ways. A *carrier* only passes
-//! those bits on: a block parameter, a select or a negation. Where a carrier is read as a half, it
-//! gets a *twin* that carries the float, and the conversion moves to its inputs.
+//! A half is the bits in an `i16`, and arithmetic converts it both ways. A *carrier* only
+//! makes or passes on those bits: a rounding, a block parameter, a select or a negation. Where a
+//! carrier is read as a half, it gets a *twin* that holds the float and stands in for it.
 //!
 //!     b1(v1: i16):                  b1(v5: f32):
 //!         v2 = fromhalf v1     =>       v3 = fadd v5, v0
@@ -66,6 +66,7 @@ impl Carriers {
             let inputs = match inst.op {
                 Op::Param if let Some(args) = passed.get(&value) => &args[..],
                 Op::Select => &inst.args[1..],
+                TO_HALF => &[],
                 _ if is_negation(func, value) => &inst.args[..1],
                 _ => {
                     raw.extend((!survives_widening(func, value)).then_some(value));
@@ -112,7 +113,10 @@ impl Carriers {
             return self.twins.get(&args[0]).copied();
         }
         if self.all.contains(&value) {
-            let twin = if op == Op::Select {
+            let twin = if op == TO_HALF {
+                let rounded = b.cast(Cast::ToHalf, Type::I16, args[0]);
+                b.cast(Cast::FromHalf, Type::F32, rounded)
+            } else if op == Op::Select {
                 let [yes, no] = [args[1], args[2]].map(|arm| self.as_float(b, arm));
                 b.select(args[0], yes, no)
             } else {
@@ -149,7 +153,7 @@ fn survives_widening(func: &Function, half: Value) -> bool {
         Op::Const(bits) => {
             eval(FROM_HALF, Type::F32, Type::I16, &[bits]).and_then(rounded) == Some(bits)
         }
-        op => matches!(op, TO_HALF | Op::Undef),
+        op => op == Op::Undef,
     }
 }
 
@@ -160,6 +164,7 @@ fn rounded(float: u64) -> Option<u64> {
 /// Removes pairs of conversions that change no value. `halves` are floats known to hold a half.
 fn skip_needless_rounding(func: &mut Function, mut halves: FxHashSet<Value>) {
     use Unary::{FAbs, FCeil, FFloor, FNeg, FRint, FTrunc};
+    let mut widened_in = FxHashMap::default();
     rewrite(func, |b, value| {
         let (func, inst) = (&*b.func, &b.func[value]);
         let is_half = |float: &Value| match func.as_const(*float) {
@@ -171,9 +176,15 @@ fn skip_needless_rounding(func: &mut Function, mut halves: FxHashSet<Value>) {
         };
         let source = |op| Some(&func[inst.args[0]]).filter(|it| it.op == op).map(|it| it.args[0]);
         let (gives_half, replacement) = match inst.op {
-            TO_HALF => (false, source(FROM_HALF)),
+            // Packing again is cheaper than keeping both forms alive beyond a block.
+            TO_HALF if widened_in.get(&inst.args[0]) == Some(&b.block) => {
+                (false, source(FROM_HALF))
+            }
             _ if inst.ty != Type::F32 => (false, None),
-            FROM_HALF => (true, source(TO_HALF).filter(is_half)),
+            FROM_HALF => {
+                widened_in.insert(value, b.block);
+                (true, source(TO_HALF).filter(is_half))
+            }
             Op::Select => (inst.args[1..].iter().all(is_half), None),
             Op::Unary(FNeg | FAbs | FFloor | FCeil | FTrunc | FRint)
             | Op::Binary(Binary::FMin | Binary::FMax) => (inst.args.iter().all(is_half), None),
