@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use spirv::Capability::{self, *};
 
 /// The versions 1.x that are read.
-pub const MINOR_VERSIONS: RangeInclusive<u32> = 0..=4;
+pub const MINOR_VERSIONS: RangeInclusive<u32> = 0..=6;
 
 pub const INSTRUCTION_SETS: &[&CStr] = &[c"OpenCL.std"];
 
@@ -61,10 +61,12 @@ pub const CAPABILITIES: &[Capability] = &[
     SampledBuffer,
     ShaderClockKHR,
     SubgroupDispatch,
+    UniformDecoration,
     Vector16,
 ];
 
 /// Whether an instruction set only carries information for debuggers.
 pub fn is_debug_information(set: &str) -> bool {
     matches!(set, "DebugInfo" | "OpenCL.DebugInfo.100" | "SPIRV.debug")
+        || set.starts_with("NonSemantic.")
 }

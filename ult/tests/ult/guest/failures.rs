@@ -120,7 +120,7 @@ fn GivenPanicInTheCompilerWhenBuildingThenTheBuildFailsWithItsMessage() {
 fn GivenPanicInACommandWhenItRunsThenItFailsWithItsMessageAndTheQueueGoesOn() {
     isolated(|| {
         let listener = Box::new(|message: &str| MESSAGES.lock().unwrap().push_str(message));
-        let context = gantry_runtime::Context::new(Some(listener));
+        let context = gantry_runtime::Context::new(Some(listener), Default::default());
         let queue =
             gantry_runtime::Queue::new(context, Device::root().clone(), QueueMode::default());
         let later = Arc::new(AtomicU32::new(0));

@@ -21,7 +21,7 @@ refusals! { |s, call|
             call.il = s.data(vec![0u8; call.length]);
         GivenLaterVersionWhenCreatingThenInvalidValue: {
             let mut module = il_module();
-            module[5] = 5;
+            module[5] = 7;
             call.il = s.data(module);
         };
     }
