@@ -7,9 +7,13 @@
 //!     h: if mine { sum(); done = true }        h: if mine { sum(); if never goto h; done = true }
 //!        if !done goto h                  =>      if !done goto h
 //!
-//! A block that every trip runs needs none, since the loop would vanish with its way back.
+//! A block needs none if no exit follows it, or if every trip runs it, since the loop would then
+//! vanish with its way back.
+
+use std::collections::BTreeSet;
 
 use gantry_ir::cfg::Cfg;
+use gantry_ir::dominators::Dominators;
 use gantry_ir::loops::Loop;
 use gantry_ir::{Block, Builder, Edge, Function, Op, SubGroupOp, Terminator, Type};
 
@@ -23,24 +27,49 @@ pub fn pin_to_loops(func: &mut Function) {
     if !func.insts.values().any(|inst| inst.op.is_sub_group()) {
         return;
     }
-    let graph = Graph::new(func);
-    let Graph { cfg, dominators, loops } = &graph;
-    let leaves_midway =
-        |id: Loop| graph.exits(func, id).iter().any(|&(source, _)| source != loops[id].header);
-    let is_open: Vec<bool> = loops.inner_first().map(leaves_midway).collect();
-    for &block in cfg.order() {
-        let is_convergent = |op: Op| op.is_sub_group() && op != NEVER;
-        if !func[block].insts.iter().any(|&value| is_convergent(func[value].op)) {
-            continue;
-        }
-        let is_at_risk = |&id: &Loop| {
-            is_open[id.as_u32() as usize]
-                && !loops[id].latches.iter().all(|&latch| dominators.dominates(block, latch))
+    let (graph, (taken, dominators)) = (Graph::new(func), taken_paths(func));
+    let Graph { loops, .. } = &graph;
+    let mut pins = Vec::new();
+    for id in loops.inner_first() {
+        let is_in_every_trip = |block| {
+            let latches = loops[id].latches.iter().filter(|&&latch| taken.is_reachable(latch));
+            taken.is_reachable(block) && latches.copied().all(|it| dominators.dominates(block, it))
         };
-        for id in loops.enclosing(block).filter(is_at_risk) {
-            pin(func, block, loops[id].header);
+        let is_convergent = |block: Block| {
+            func[block].insts.iter().any(|&it| func[it].op.is_sub_group() && func[it].op != NEVER)
+        };
+        let at_risk = before_exits(func, &graph, id).into_iter();
+        let at_risk = at_risk.filter(|&block| is_convergent(block) && !is_in_every_trip(block));
+        pins.extend(at_risk.map(|block| (block, loops[id].header)));
+    }
+    pins.into_iter().for_each(|(block, header)| pin(func, block, header));
+}
+
+/// The control flow without the edges that a constant condition rules out.
+fn taken_paths(func: &Function) -> (Cfg, Dominators) {
+    let mut pruned = func.clone();
+    for data in pruned.blocks.values_mut() {
+        if let Terminator::Branch(condition, edges) = &data.term
+            && let Some(holds) = func.as_const(*condition)
+        {
+            data.term = Terminator::Jump(edges[usize::from(holds == 0)].clone());
         }
     }
+    let cfg = Cfg::new(&pruned);
+    let dominators = Dominators::new(&cfg);
+    (cfg, dominators)
+}
+
+/// The blocks of a loop, but for its header, that can leave it before the next trip.
+fn before_exits(func: &Function, graph: &Graph, id: Loop) -> BTreeSet<Block> {
+    let mut pending: Vec<Block> = graph.exits(func, id).into_iter().map(|exit| exit.0).collect();
+    let mut blocks = BTreeSet::new();
+    while let Some(block) = pending.pop() {
+        if block != graph.loops[id].header && blocks.insert(block) {
+            pending.extend(graph.cfg.predecessors(block));
+        }
+    }
+    blocks
 }
 
 fn pin(func: &mut Function, block: Block, header: Block) {
