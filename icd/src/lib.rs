@@ -8,6 +8,7 @@
 mod error;
 #[macro_use]
 mod ffi;
+mod inspect;
 
 mod api;
 mod dispatch;

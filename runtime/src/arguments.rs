@@ -116,6 +116,15 @@ impl Arguments {
         local_bytes(info, |word| self.block[word].load(Relaxed))
     }
 
+    /// The indices of the memory objects that kernels may only read.
+    pub fn read_only(&self) -> Vec<usize> {
+        let references = self.memory.lock();
+        let is_read_only = |&index: &usize| {
+            references[index].upgrade().is_some_and(|memory| memory.read_only.load(Relaxed))
+        };
+        (0..references.len()).filter(is_read_only).collect()
+    }
+
     /// Copies the arguments, for a kernel that declares `own_local_bytes` itself.
     #[inline]
     pub fn snapshot(

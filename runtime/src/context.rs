@@ -33,8 +33,8 @@ pub struct Context {
     /// What starts as zeros in its kernels.
     pub initialized: InitializedMemory,
     listener: Option<ErrorListener>,
-    /// Shared virtual memory, by address.
-    shared: Mutex<BTreeMap<usize, Allocation>>,
+    /// Shared virtual memory, by address, and whether kernels may only read it.
+    shared: Mutex<BTreeMap<usize, (Allocation, bool)>>,
 }
 
 impl Context {
@@ -52,10 +52,15 @@ impl Context {
     }
 
     /// Allocates shared virtual memory, giving its address. `alignment` is a power of two.
-    pub fn allocate_shared(&self, size: usize, alignment: usize) -> Result<usize, OutOfMemory> {
+    pub fn allocate_shared(
+        &self,
+        size: usize,
+        alignment: usize,
+        read_only: bool,
+    ) -> Result<usize, OutOfMemory> {
         let allocation = Allocation::new(size, alignment)?;
         let address = allocation.address();
-        self.shared.lock().insert(address, allocation);
+        self.shared.lock().insert(address, (allocation, read_only));
         Ok(address)
     }
 
@@ -65,10 +70,19 @@ impl Context {
         allocation.is_some()
     }
 
+    /// The addresses of each shared allocation, and whether kernels may only read it.
+    pub(crate) fn shared_allocations(&self) -> Vec<(Range<u64>, bool)> {
+        let describe = |(allocation, read_only): &(Allocation, bool)| {
+            let start = allocation.address() as u64;
+            (start..start + allocation.size() as u64, *read_only)
+        };
+        self.shared.lock().values().map(describe).collect()
+    }
+
     /// The addresses of the shared allocation that `address` points into.
     pub fn shared_allocation_at(&self, address: usize) -> Option<Range<usize>> {
         let shared = self.shared.lock();
-        let (&start, allocation) = shared.range(..=address).next_back()?;
+        let (&start, (allocation, _)) = shared.range(..=address).next_back()?;
         Some(start..start + allocation.size()).filter(|range| range.contains(&address))
     }
 }

@@ -6,11 +6,16 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use gantry_compiler::{self as compiler, Arena, DefaultFloatMode, KernelInfo, Launch, NdRange};
+use gantry_compiler::{
+    self as compiler, Arena, DefaultFloatMode, KernelInfo, Launch, NdRange, Reach,
+};
+use gantry_protocol::Activity;
 
 use crate::arguments::{Argument, ArgumentError, Arguments, Snapshot};
 use crate::host::{thread, write_stdout};
+use crate::profile::Stopwatch;
 use crate::schedule::{Crew, Load};
+use crate::settings::{SETTINGS, log_check};
 use crate::work::{Setback, is_light};
 use crate::{Program, Work};
 
@@ -112,7 +117,11 @@ impl Kernel {
     ) -> Result<Work, ArgumentError> {
         let arguments = self.arguments.snapshot(self.info(), code.local_bytes())?;
         let Some(range) = range else { return Ok(Work::nothing()) };
-        Ok(Work::kernel(Dispatch { code: code.clone(), range, arguments }))
+        let reach = SETTINGS.codegen.check.then(|| {
+            let shared = self.program.context.shared_allocations();
+            Box::new(Reach { read_only: self.arguments.read_only(), shared })
+        });
+        Ok(Work::kernel(Dispatch { code: code.clone(), range, arguments, reach }))
     }
 }
 
@@ -146,6 +155,8 @@ pub(crate) struct Dispatch {
     code: Arc<Code>,
     range: NdRange,
     arguments: Snapshot,
+    /// Present in checked mode.
+    reach: Option<Box<Reach>>,
 }
 
 impl Dispatch {
@@ -178,9 +189,14 @@ impl Dispatch {
             return Err(Setback::NeedsWorker);
         }
         let describe = |why| format!("kernel {:?}: {why}", self.code.info().name);
+        let watch = Stopwatch::start();
         let launch = self.code.prepare(&self.range, self.arguments.block(), crew.size());
-        let launch = launch.map_err(describe)?;
+        let mut launch = launch.map_err(describe)?;
+        self.reach.iter().for_each(|reach| launch.set_reach(reach));
         let nanos = launch.estimate_nanos();
+        if nanos.is_none() {
+            watch.stop(|| Activity::Generate { kernel: self.name(), lowering: launch.lowering() });
+        }
         let light_items = if is_light(nanos) { self.items() } else { 0 };
         if self.code.light_items.load(Relaxed) != light_items {
             self.code.light_items.store(light_items, Relaxed);
@@ -190,12 +206,25 @@ impl Dispatch {
             return Err(Setback::NeedsWorker);
         }
         begin();
+        let watch = Stopwatch::start();
         let result = crew.run(load, &|units| run_units(&launch, units).map_err(describe));
+        watch.stop(|| self.activity(&launch));
+        let verdict = launch.verdict().map_err(describe);
         let printed = launch.finish();
         if !printed.is_empty() {
             write_stdout(&printed);
         }
-        Ok(result?)
+        Ok(result.and(verdict.inspect_err(|report| log_check(report)))?)
+    }
+
+    fn name(&self) -> String {
+        self.code.info().name.clone()
+    }
+
+    fn activity(&self, launch: &Launch<'_>) -> Activity {
+        let used = |sizes: [usize; 3]| sizes[..self.range.dimensions as usize].to_vec();
+        let (global, local) = (used(self.range.global), self.range.local.map(used));
+        Activity::Launch { kernel: self.name(), lowering: launch.lowering(), global, local }
     }
 }
 

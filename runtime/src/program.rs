@@ -5,10 +5,12 @@ use std::sync::Arc;
 use gantry_compiler::{
     self as compiler, Executable, Header, Il, Options, Outcome, ProgramKind, Stage,
 };
+use gantry_protocol::Activity;
 use parking_lot::Mutex;
 
 use crate::Context;
 use crate::host::{fork, thread};
+use crate::profile::Stopwatch;
 use crate::settings::SETTINGS;
 
 /// Source text, which need not be UTF-8.
@@ -74,7 +76,7 @@ pub enum BuildError {
 pub struct Program {
     source: Option<Source>,
     pub(crate) state: Mutex<State>,
-    context: Arc<Context>,
+    pub(crate) context: Arc<Context>,
 }
 
 pub(crate) struct State {
@@ -215,7 +217,13 @@ impl Program {
 
 impl Order {
     fn fulfil(self) -> Result<(), BuildError> {
+        let watch = Stopwatch::start();
         let built = crate::contain_panic(|| self.make_builds());
+        watch.stop(|| {
+            let binary = built.iter().flatten().find_map(|build| build.binary.as_ref());
+            let kernels = binary.iter().flat_map(|binary| &binary.module().kernels);
+            Activity::Build { kernels: kernels.map(|kernel| kernel.name.clone()).collect() }
+        });
         let mut state = self.program.state.lock();
         match built {
             Ok(builds) => {

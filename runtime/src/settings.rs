@@ -1,24 +1,33 @@
 //! The environment variables, read once. `docs/settings.md` describes them.
 
+use std::fs::OpenOptions;
 use std::io::Write;
-use std::sync::LazyLock;
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Once};
 
 use gantry_compiler::{CodegenSettings, Target};
+use gantry_protocol::{CHECK, CHECK_LOG, PROFILE};
 
 use crate::Machine;
 
 pub(crate) struct Settings {
     log_errors: bool,
+    check_log: Option<PathBuf>,
+    pub profile: Option<PathBuf>,
     pub codegen: CodegenSettings,
 }
 
 pub(crate) static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
     log_errors: read("GANTRY_LOG", parse_log).unwrap_or(false),
+    check_log: read_path(CHECK_LOG),
+    profile: read_path(PROFILE),
     codegen: CodegenSettings {
         target: read("GANTRY_TARGET", parse_target),
         dump: read("GANTRY_DUMP", parse_list).unwrap_or_default(),
+        dump_into: None,
         packets: read("GANTRY_PACKETS", parse_packets),
         cache_bytes: Machine::get().cache_bytes,
+        check: read(CHECK, parse_switch).unwrap_or(false),
         general: false,
     },
 });
@@ -29,11 +38,24 @@ fn read<T>(name: &str, parse: fn(&str) -> Result<T, String>) -> Option<T> {
     parse(&text.to_string_lossy()).inspect_err(|why| print(&format!("ignoring {name}: {why}"))).ok()
 }
 
+/// Absolute, since the host may change its working folder.
+fn read_path(name: &str) -> Option<PathBuf> {
+    std::path::absolute(std::env::var_os(name)?).ok()
+}
+
 fn parse_log(text: &str) -> Result<bool, String> {
     match text {
         "errors" => Ok(true),
         "off" => Ok(false),
         _ => Err(format!("expected \"errors\" or \"off\", found {text:?}")),
+    }
+}
+
+fn parse_switch(text: &str) -> Result<bool, String> {
+    match text {
+        "1" => Ok(true),
+        "0" => Ok(false),
+        _ => Err(format!("expected 1 or 0, found {text:?}")),
     }
 }
 
@@ -58,6 +80,24 @@ fn parse_list(text: &str) -> Result<Vec<String>, String> {
 pub fn log_error(message: &str) {
     if SETTINGS.log_errors {
         print(message);
+    }
+}
+
+/// Prints a report of checked mode, unless [`log_error`] will, and adds it to `GANTRY_CHECK_LOG`.
+pub(crate) fn log_check(report: &str) {
+    if !SETTINGS.log_errors {
+        print(report);
+    }
+    SETTINGS.check_log.iter().for_each(|path| append_line(path, report));
+}
+
+/// One write keeps the lines of threads and processes apart, and loses nothing to a crash. No
+/// descriptor stays open, since the host may close those that it does not know.
+pub(crate) fn append_line(path: &Path, line: &str) {
+    static COMPLAINT: Once = Once::new();
+    let file = OpenOptions::new().create(true).append(true).open(path);
+    if let Err(why) = file.and_then(|mut file| file.write_all(format!("{line}\n").as_bytes())) {
+        COMPLAINT.call_once(|| print(&format!("cannot write {path:?}: {why}")));
     }
 }
 

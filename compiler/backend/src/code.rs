@@ -42,7 +42,8 @@ impl Code {
         let module = memory.0.insert(JITModule::new(builder));
         let mut signature = module.make_signature();
         signature.params.extend([AbiParam::new(types::I64); 4]);
-        let name = format!("gantry::{name}");
+        // Under `perf`, the JIT writes this as a line of the process's map file.
+        let name = format!("gantry::{}", name.trim_end_matches(".entry").escape_debug());
         let id = module.declare_function(&name, Linkage::Local, &signature).map_err(Box::new)?;
         define(module, id, signature)?;
         module.finalize_definitions().map_err(Box::new)?;

@@ -51,8 +51,7 @@ struct Assembler<'a> {
 pub fn program(program: &Program, unit: &Unit, config: &Config) -> Result<Module, String> {
     let relaxed_math = Dialect::of_program(config).relaxed_math;
     Library::borrow(relaxed_math, |library| {
-        let settings =
-            Settings { positions: Some(Positions::new(&unit.sources)), relaxed_math, spent: 0 };
+        let settings = Settings { positions: Some(Positions::new(unit)), relaxed_math, spent: 0 };
         let mut assembler = Assembler::new(program, library, settings);
         if !config.whole_program {
             assembler.add_exports();

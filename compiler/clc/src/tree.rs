@@ -1,7 +1,7 @@
 //! The checked program: a typed tree in arenas, in which every conversion is explicit.
 
 use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl};
-use gantry_cpp::Loc;
+use gantry_cpp::{Loc, Symbol};
 use gantry_ir::{ArgInfo, FuncId, Global, GlobalId, Inlining, Linkage, Op, Unroll};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -237,6 +237,8 @@ pub struct Case {
 pub struct Initializer(pub Vec<(u64, ExprId)>);
 
 pub struct Variable {
+    /// Empty for a parameter or a literal.
+    pub name: Symbol,
     /// Has an address space.
     pub ty: Type,
     pub align: u32,

@@ -1,9 +1,10 @@
 //! Functions: blocks with parameters, over an arena of instructions.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use bitflags::bitflags;
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -203,6 +204,8 @@ pub struct Function {
     pub insts: PrimaryMap<Value, Inst>,
     pub blocks: PrimaryMap<Block, BlockData>,
     pub slots: PrimaryMap<Slot, SlotData>,
+    /// What the source calls a slot, for reports.
+    pub slot_names: SecondaryMap<Slot, Option<Arc<str>>>,
     constants: FxHashMap<(Op, Type), Value>,
     lane_lists: PrimaryMap<LaneList, Box<[u64]>>,
     lane_list_ids: FxHashMap<Box<[u64]>, LaneList>,
@@ -222,6 +225,7 @@ impl Function {
             insts: PrimaryMap::new(),
             blocks: PrimaryMap::new(),
             slots: PrimaryMap::new(),
+            slot_names: SecondaryMap::new(),
             constants: FxHashMap::default(),
             lane_lists: PrimaryMap::new(),
             lane_list_ids: FxHashMap::default(),

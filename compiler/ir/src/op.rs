@@ -84,6 +84,9 @@ pub enum Op {
     CallHost,
     /// What [`eval::clock`](crate::eval::clock) gives now, as an `i64`.
     Clock,
+    /// `[passes, details...]`: ends the whole launch unless the condition holds, and tells the host
+    /// this number and the details, which are integers. No access may move above it.
+    Check(u32),
 
     /// `[scalar]`, in every lane.
     Splat,
@@ -122,7 +125,7 @@ impl Op {
             Self::SubGroup(op) => {
                 matches!(op, SubGroupOp::Barrier | SubGroupOp::Muster | SubGroupOp::Yield)
             }
-            Self::Clock => true,
+            Self::Clock | Self::Check(_) => true,
             _ => false,
         }
     }

@@ -226,6 +226,9 @@ fn types_fit(func: &Function, op: Op, ty: Type, operands: &[Type]) -> bool {
         (Op::Clock, []) => ty == Type::I64,
         (Op::Printf, [_, _]) => all(Type::PTR) && ty == Type::I32,
         (Op::CallHost, [_, _, _, _]) => all(Type::I64) && ty == Type::I64,
+        (Op::Check(_), [Type::BOOL, details @ ..]) => {
+            ty.is_void() && details.iter().all(|detail| detail.is_int() && !detail.is_packet())
+        }
         (Op::Splat, &[x]) => x == ty.lane(),
         (Op::Extract(lane), &[x]) => ty == x.lane() && lane < x.lanes,
         (Op::Shuffle(list), &[x, _]) => {

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod barriers;
+pub mod check;
 mod facts;
 mod initialize;
 mod item;

@@ -82,6 +82,9 @@ impl Reader<'_> {
         let ((space, ty), _class) = (self.target(head.ty)?, operands.word()?);
         ensure!(space == Space::Private, "a variable in a function must have the class Function");
         let place = self.slot(self.ty(ty)?.size, self.alignment(head.id, ty)?);
+        if let ir::Op::SlotAddr(slot) = self.func[place.address].op {
+            self.func.slot_names[slot] = self.names.get(&head.id).map(|name| name.as_str().into());
+        }
         if let Some(initial) = operands.optional() {
             let initial = self.value(initial)?;
             self.store(place, ty, &initial.leaves)?;

@@ -5,16 +5,18 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
-use gantry_ir::{ArgKind, KernelInfo};
+use gantry_ir::ArgKind;
 use gantry_passes::{LaunchHeader, Layout, MAX_GROUP_PRIVATE_BYTES, Tiling};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use super::arena::{Arena, ArenaSize};
+use super::check::{Checker, Reach};
 use super::signature::word;
 use super::tally::Tallies;
+use super::tiers::Tier;
 use super::variant::Variant;
-use super::{LaunchError, NdRange};
+use super::{Kernel, LaunchError, NdRange};
 use crate::float_mode::DefaultFloatMode;
 
 /// The alignment of the largest OpenCL C type, and so of local arguments and private memory.
@@ -39,13 +41,14 @@ pub struct Launch<'a> {
     items: f64,
     busy_nanos: AtomicU64,
     printed: Mutex<Vec<u8>>,
+    checker: Option<Box<Checker<'a>>>,
     args: &'a [u8],
     tallies: Tallies,
 }
 
 impl<'a> Launch<'a> {
     pub(super) fn new(
-        info: &KernelInfo,
+        kernel: &'a Kernel,
         variant: Arc<Variant>,
         is_new: bool,
         range: &NdRange,
@@ -53,7 +56,7 @@ impl<'a> Launch<'a> {
         args: &'a [u8],
         threads: usize,
     ) -> Result<Self, LaunchError> {
-        let layout = &variant.layout;
+        let (info, layout) = (kernel.info(), &variant.layout);
         let global = range.global.map(|size| size as u64);
         let count = |whole: [u64; 3], size: [u64; 3]| {
             [0, 1, 2].map(|d| if size[d] == 1 { whole[d] } else { whole[d].div_ceil(size[d]) })
@@ -73,6 +76,12 @@ impl<'a> Launch<'a> {
             start
         };
         let local_args = info.args.iter().map(place).collect();
+        let checker = kernel.outline()?.checks.as_ref().map(|checks| {
+            let shadow = end.next_multiple_of(MAX_TYPE_ALIGN);
+            // The layout leaves out the variables that the optimiser has removed.
+            end = shadow + checks.shadow.bytes(end + kernel.local_bytes() as u64);
+            Checker::new(kernel, checks, *range, local, args, shadow)
+        });
         let [private_bytes, saved_bytes] = layout.private_bytes(local);
         if private_bytes + saved_bytes > MAX_GROUP_PRIVATE_BYTES {
             let limit = MAX_GROUP_PRIVATE_BYTES >> 20;
@@ -116,9 +125,26 @@ impl<'a> Launch<'a> {
             items,
             busy_nanos: AtomicU64::new(0),
             printed,
+            checker,
             args,
             tallies: Tallies::default(),
         })
+    }
+
+    /// Tells a checked launch, before it runs, what it may touch.
+    pub fn set_reach(&mut self, reach: &Reach) {
+        self.checker.iter_mut().for_each(|checker| checker.set_reach(reach));
+    }
+
+    /// The report of a check that has failed. Such a launch leaves work undone.
+    pub fn verdict(&self) -> Result<(), LaunchError> {
+        self.checker.as_ref().map_or(Ok(()), |checker| checker.verdict())
+    }
+
+    /// The target of the launch's code, and whether that is of the first tier.
+    pub fn lowering(&self) -> String {
+        let tier = if self.variant.tier == Tier::General { " (quick)" } else { "" };
+        format!("{}{tier}", self.variant.target)
     }
 
     pub fn units(&self) -> usize {
@@ -141,15 +167,17 @@ impl<'a> Launch<'a> {
     /// The addresses in the argument block are valid for all that the kernel does with them, until
     /// the launch has finished.
     pub unsafe fn run(&self, units: Range<usize>, arena: &mut Arena) -> Result<(), LaunchError> {
-        if units.is_empty() {
+        let checker = self.checker.as_deref();
+        if units.is_empty() || checker.is_some_and(Checker::has_failed) {
             return Ok(());
         }
+        let args = checker.map_or(self.args, Checker::block);
         let arena = arena.reserve(self.arena)?;
         let (start, mode) = (Instant::now(), DefaultFloatMode::enter());
         if self.flushes_denormals {
             mode.flush_denormals();
         }
-        self.tallies.with_args(&self.variant.tallies, self.args, |args| {
+        self.tallies.with_args(&self.variant.tallies, args, |args| {
             let header = LaunchHeader {
                 args: args.as_ptr().expose_provenance() as u64,
                 local_args: self.local_args.as_ptr().expose_provenance() as u64,

@@ -1,10 +1,12 @@
 //! Kernels: their programs' storage, the code generated for them, and their launches.
 
 mod arena;
+mod check;
 mod executable;
 mod launch;
 mod local_size;
 mod outline;
+mod rehearsal;
 mod signature;
 mod tally;
 mod tiers;
@@ -20,6 +22,7 @@ pub use gantry_passes::{MAX_GROUP_ITEMS, MAX_PRIVATE_BYTES, Remark, SHORT_PACKET
 use parking_lot::Mutex;
 
 pub use arena::Arena;
+pub use check::Reach;
 pub use executable::Executable;
 use executable::Loaded;
 pub use launch::Launch;
@@ -37,10 +40,14 @@ pub struct CodegenSettings {
     pub packets: Option<u8>,
     /// Never specialise on a launch.
     pub general: bool,
+    /// Add the checks of [`gantry_passes::check`].
+    pub check: bool,
     /// The size of the last level of cache. Outputs of half that bypass it. With 0, none does.
     pub cache_bytes: u64,
     /// Stages to print on standard error, by name.
     pub dump: Vec<String>,
+    /// Where they go instead.
+    pub dump_into: Option<Arc<Mutex<String>>>,
 }
 
 /// The work-items of a launch. Unused dimensions have offset 0 and size 1. No size is 0.
@@ -189,7 +196,7 @@ impl Kernel {
             };
         history.record(&signature, &variant, range.items());
         drop(history);
-        Launch::new(self.info(), variant, is_new, range, signature.local(), args, threads)
+        Launch::new(self, variant, is_new, range, signature.local(), args, threads)
     }
 
     /// What the vectoriser does with the kernel for such a launch, in source order.

@@ -6,6 +6,7 @@ use gantry_ir::cfg::Cfg;
 use gantry_ir::dominators::Dominators;
 use gantry_ir::loops::Loops;
 use gantry_ir::{ArgKind, Binary, Cast, Function, KernelInfo, Module, Op, Query, Space, Value};
+use gantry_passes::check::{self, Checks};
 use gantry_passes::{Facts, scalar, sees_sub_groups};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -49,6 +50,8 @@ impl Footprint {
 /// The code that all variants of a kernel start from.
 pub struct Outline {
     pub func: Function,
+    /// Present in checked mode.
+    pub checks: Option<Checks>,
     /// Whether the local size makes any difference to the kernel.
     pub sees_groups: bool,
     /// The offsets of the argument words that code gains from knowing.
@@ -62,9 +65,16 @@ pub struct Outline {
 impl Outline {
     pub(super) fn new(program: &Loaded, info: &KernelInfo) -> Result<Self, LaunchError> {
         let module = program.module();
-        let mut func =
-            scalar::flatten(module, info.entry, &program.flattened).map_err(LaunchError::new)?;
         let facts = Facts { args: &info.args, ..Facts::none(module) };
+        let flat = match program.settings.check {
+            true => {
+                check::instrument(&facts, info.entry).map(|(func, checks)| (func, Some(checks)))
+            }
+            false => {
+                scalar::flatten(module, info.entry, &program.flattened).map(|func| (func, None))
+            }
+        };
+        let (mut func, checks) = flat.map_err(LaunchError::new)?;
         scalar::clean_up(&mut func, &facts);
 
         let cfg = Cfg::new(&func);
@@ -86,7 +96,7 @@ impl Outline {
         let (words, size) = (paying_words(&func, &cfg, info, &facts), insts().count());
         let has_loops = loops.inner_first().next().is_some() || !loops.is_reducible();
         let sees_sub_groups = sees_sub_groups(&func);
-        Ok(Self { func, sees_groups, sees_sub_groups, words, size, has_loops, workload })
+        Ok(Self { func, checks, sees_groups, sees_sub_groups, words, size, has_loops, workload })
     }
 }
 
@@ -126,7 +136,8 @@ fn paying_words(func: &Function, cfg: &Cfg, info: &KernelInfo, facts: &Facts) ->
     }
     let is_value = |offset: u32| {
         let owner = info.args.iter().rfind(|arg| arg.offset <= offset);
-        owner.is_some_and(|arg| matches!(arg.kind, ArgKind::Value { .. }))
+        offset < info.arg_block_bytes
+            && owner.is_some_and(|arg| matches!(arg.kind, ArgKind::Value { .. }))
     };
     let mut seen = FxHashSet::default();
     while let Some(value) = pending.pop() {

@@ -107,6 +107,11 @@ impl Signature {
         };
         Key(self.0.iter().enumerate().map(kept).collect())
     }
+
+    /// Keeps every property but the argument words at the offsets that are not known.
+    pub fn key_knowing(&self, outline: &Outline, is_known: impl Fn(u32) -> bool) -> Key {
+        self.key(|index| index.checked_sub(at::WORDS).is_none_or(|at| is_known(outline.words[at])))
+    }
 }
 
 impl Key {

@@ -23,6 +23,7 @@ pub struct Variant {
     pub key: Key,
     pub openness: usize,
     pub tier: Tier,
+    pub target: Target,
     pub code: Code,
     pub layout: Layout,
     pub tallies: Vec<Tally>,
@@ -47,7 +48,7 @@ pub fn guarded<T>(work: impl FnOnce() -> Result<T, LaunchError>) -> Result<T, La
 ///
 /// A launch that gets general code has few work-items. Without loops it is then surely short, and
 /// scalar code is the quickest to make. Sub-groups have no scalar code.
-fn lowering(kernel: &Kernel, outline: &Outline, tier: Tier) -> (Target, Option<u8>) {
+pub fn lowering(kernel: &Kernel, outline: &Outline, tier: Tier) -> (Target, Option<u8>) {
     let settings = &kernel.program.settings;
     let packets = if let Tier::Rival(packets) = tier { Some(packets) } else { settings.packets };
     match settings.target {
@@ -76,8 +77,11 @@ fn wants_dump(kernel: &Kernel, stage: &str) -> bool {
 fn dump(kernel: &Kernel, stage: &str, text: impl std::fmt::Display) {
     if wants_dump(kernel, stage) {
         // One write, so that the dumps of two threads do not mix.
-        let dump = format!("; {stage} of {}\n{text}", kernel.info().name);
-        eprintln!("{dump}");
+        let dump = format!("; {stage} of {}\n{text}\n", kernel.info().name.escape_debug());
+        match &kernel.program.settings.dump_into {
+            Some(dumps) => *dumps.lock() += &dump,
+            None => eprint!("{dump}"),
+        }
     }
 }
 
@@ -97,6 +101,7 @@ pub fn lower(
         cache_bytes: kernel.program.settings.cache_bytes,
         threads: kernel.threads.load(Ordering::Relaxed),
         addresses: &kernel.program.addresses,
+        is_checked: outline.checks.is_some(),
         wants_remarks,
         observe: &|stage, func| observe(kernel, stage, func),
     };
@@ -111,19 +116,20 @@ impl Variant {
         key: Key,
         tier: Tier,
     ) -> Result<Self, LaunchError> {
-        let start = Instant::now();
+        let (start, (target, _)) = (Instant::now(), lowering(kernel, outline, tier));
         let (code, layout, tallies) = guarded(|| {
             let Lowered { func, layout, tallies, remarks } =
                 lower(kernel, outline, &key, tier, wants_dump(kernel, "remarks"))?;
             let lines =
                 remarks.iter().map(|remark| format!("{}: {}\n", remark.pos.line, remark.text));
             dump(kernel, "remarks", lines.collect::<String>());
-            Ok((generate(kernel, &func, lowering(kernel, outline, tier).0, tier)?, layout, tallies))
+            Ok((generate(kernel, &func, target, tier)?, layout, tallies))
         })?;
         Ok(Self {
             openness: key.openness(),
             key,
             tier,
+            target,
             code,
             layout,
             tallies,
@@ -154,7 +160,7 @@ impl Variant {
     }
 }
 
-fn generate(
+pub fn generate(
     kernel: &Kernel,
     func: &Function,
     target: Target,

@@ -15,8 +15,16 @@ const CORNER: [f32; 2] = [-2.125, -1.125];
 const STEP: f32 = 3.0 / WIDTH as f32;
 const RUNS: usize = 5;
 
-pub fn run(library: &Path) -> Result<()> {
-    let session = Session::open(library)?;
+/// The escape time of each point, and how long things took.
+pub struct Drawing {
+    counts: Vec<u8>,
+    build_time: Duration,
+    run_times: [Duration; RUNS],
+    host_time: Duration,
+}
+
+/// Fails unless every point is right.
+pub fn draw(session: &Session) -> Result<Drawing> {
     let queue = session.queue(0)?;
     let buffer = session.buffer(WIDTH * HEIGHT)?;
 
@@ -41,7 +49,12 @@ pub fn run(library: &Path) -> Result<()> {
         (0..counts.len()).filter(|&i| counts[i] != escape_time(i % WIDTH, i / WIDTH)).count()
     });
     ensure!(wrong == 0, "{wrong} of {} points differ from the host's", counts.len());
+    Ok(Drawing { counts, build_time, run_times, host_time })
+}
 
+pub fn run(library: &Path) -> Result<()> {
+    let session = Session::open(library)?;
+    let Drawing { counts, build_time, run_times, host_time } = draw(&session)?;
     let best_time = run_times.iter().min().unwrap_or(&Duration::ZERO);
     let mut out = io::stdout();
     writeln!(out, "{}", picture(&counts))?;

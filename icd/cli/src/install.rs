@@ -8,19 +8,22 @@ use anyhow::{Context, Error, Result};
 use gantry_client::{MANIFEST, StagedFile, icd_file_contents};
 
 /// The one folder that the system's loader reads unasked.
-const SYSTEM_VENDORS: &str = "/etc/OpenCL/vendors";
+pub const SYSTEM_VENDORS: &str = "/etc/OpenCL/vendors";
 
 /// Where the files of an installation are.
 pub struct Layout {
     library: PathBuf,
     vendors: PathBuf,
+    /// What stands for `/` while the files are written.
+    root: PathBuf,
 }
 
 impl Layout {
-    pub fn new(prefix: &Path) -> Result<Self> {
+    pub fn new(prefix: &Path, root: &Path) -> Result<Self> {
         let prefix = std::path::absolute(prefix).context("bad prefix")?;
         let is_system = ["/usr", "/usr/local"].iter().any(|system| prefix == Path::new(system));
         Ok(Self {
+            root: root.into(),
             library: prefix.join("lib").join(&MANIFEST.library),
             vendors: if is_system {
                 SYSTEM_VENDORS.into()
@@ -30,19 +33,22 @@ impl Layout {
         })
     }
 
-    fn icd_file(&self) -> PathBuf {
-        self.vendors.join(&MANIFEST.icd_file)
+    /// Where the `.icd` file and the library are written.
+    fn files(&self) -> [PathBuf; 2] {
+        let paths = [&self.vendors.join(&MANIFEST.icd_file), &self.library];
+        paths.map(|path| self.root.join(path.strip_prefix("/").unwrap_or(path)))
     }
 
     pub fn install(&self, built: &Path) -> Result<()> {
         let bytes = fs::read(built).with_context(|| format!("cannot read {}", built.display()))?;
         let line = icd_file_contents(&self.library)?;
         // Both are staged first, so that a folder without permission leaves nothing half installed.
-        let library = StagedFile::new(&self.library, &bytes).map_err(advise)?;
-        let icd_file = StagedFile::new(&self.icd_file(), &line).map_err(advise)?;
+        let [icd_path, library_path] = self.files();
+        let library = StagedFile::new(&library_path, &bytes).map_err(advise)?;
+        let icd_file = StagedFile::new(&icd_path, &line).map_err(advise)?;
         library.commit()?;
         icd_file.commit()?;
-        println!("Installed {}\nInstalled {}", self.library.display(), self.icd_file().display());
+        println!("Installed {}\nInstalled {}", library_path.display(), icd_path.display());
         if self.vendors != Path::new(SYSTEM_VENDORS) {
             println!("Programs find it when OCL_ICD_VENDORS is {}", self.vendors.display());
         }
@@ -51,7 +57,7 @@ impl Layout {
 
     pub fn uninstall(&self) -> Result<()> {
         // The `.icd` file goes first, so that it never names a missing library.
-        for path in [&self.icd_file(), &self.library] {
+        for path in &self.files() {
             match fs::remove_file(path) {
                 Ok(()) => println!("Removed {}", path.display()),
                 Err(error) if error.kind() == ErrorKind::NotFound => {

@@ -2,18 +2,21 @@
 
 #![forbid(unsafe_code)]
 
+mod build;
 mod demo;
+mod doctor;
+mod explain;
 mod install;
+mod profile;
+mod run;
 
-use std::ffi::OsString;
-use std::io::ErrorKind;
-use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
-use std::process::{self, ExitCode};
+use std::io::{self, ErrorKind};
+use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
-use gantry_client::{locate_library, show_only};
+use gantry_client::locate_library;
 
 use crate::install::Layout;
 
@@ -23,7 +26,7 @@ use crate::install::Layout;
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// The driver to use [default: the one beside this program]
+    /// The driver to use [default: the one that came with this program]
     #[arg(long, global = true, value_name = "FILE")]
     library: Option<PathBuf>,
 }
@@ -33,15 +36,17 @@ enum Command {
     /// Run a kernel on the driver, and show the device, the result and the time
     Demo,
     /// Run a program that sees Gantry as its only OpenCL platform; needs no installation
-    Run {
-        program: OsString,
-        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
-        arguments: Vec<OsString>,
-    },
+    Run(run::Run),
+    /// Check a file of kernels without a host program, or show what the compiler makes of it
+    Build(build::Build),
+    /// Say which loaders and drivers there are, whether Gantry works, and what to do if not
+    Doctor,
     /// Install the library, and the .icd file by which loaders find it
     Install(Destination),
     /// Remove what `install` wrote
     Uninstall(Destination),
+    #[command(hide = true, subcommand)]
+    Probe(doctor::Probe),
 }
 
 #[derive(Args)]
@@ -50,11 +55,29 @@ struct Destination {
     /// (in /etc/OpenCL/vendors for /usr and /usr/local)
     #[arg(long, default_value = "/usr/local")]
     prefix: PathBuf,
+    /// Put every path under this folder, to make a package of it
+    #[arg(long, value_name = "DIR", default_value = "/", hide_default_value = true)]
+    destdir: PathBuf,
+}
+
+impl Destination {
+    fn layout(&self) -> Result<Layout> {
+        Layout::new(&self.prefix, &self.destdir)
+    }
 }
 
 fn main() -> ExitCode {
-    execute(Cli::parse()).unwrap_or_else(|error| {
-        eprintln!("gantry: {error:#}");
+    let mut words: Vec<_> = std::env::args_os().collect();
+    let subcommand =
+        words.iter().skip(1).position(|word| Command::has_subcommand(&word.to_string_lossy()));
+    if subcommand.is_some_and(|index| words[index + 1] == "build") {
+        words = build::reorder(words);
+    }
+    execute(Cli::parse_from(words)).unwrap_or_else(|error| {
+        // A pager that has seen enough is no news.
+        if error.downcast_ref().map(io::Error::kind) != Some(ErrorKind::BrokenPipe) {
+            eprintln!("gantry: {error:#}");
+        }
         ExitCode::FAILURE
     })
 }
@@ -62,18 +85,27 @@ fn main() -> ExitCode {
 fn execute(cli: Cli) -> Result<ExitCode> {
     let library = || locate_library(cli.library.as_deref());
     match &cli.command {
+        Command::Run(run) => return run.execute(&library()?),
+        Command::Build(build) => return build.execute(&library()?),
+        Command::Doctor => return doctor::examine(library()),
         Command::Demo => demo::run(&library()?)?,
-        Command::Run { program, arguments } => return run(&library()?, program, arguments),
-        Command::Install(Destination { prefix }) => Layout::new(prefix)?.install(&library()?)?,
-        Command::Uninstall(Destination { prefix }) => Layout::new(prefix)?.uninstall()?,
+        Command::Install(destination) => destination.layout()?.install(&library()?)?,
+        Command::Uninstall(destination) => destination.layout()?.uninstall()?,
+        Command::Probe(probe) => probe.execute()?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
-/// Becomes `program`, so that its signals and its exit status are its own. Returns only on
-/// failure, with the status that a shell would give.
-fn run(library: &Path, program: &OsString, arguments: &[OsString]) -> Result<ExitCode> {
-    let error = show_only(library, process::Command::new(program).args(arguments))?.exec();
-    eprintln!("gantry: cannot run {program:?}: {error}");
-    Ok(ExitCode::from(if error.kind() == ErrorKind::NotFound { 127 } else { 126 }))
+/// Sizes as `1024 by 768`.
+fn by(sizes: &[usize]) -> String {
+    sizes.iter().map(usize::to_string).collect::<Vec<_>>().join(" by ")
+}
+
+/// The user's text without the characters that would act on a terminal or break a line.
+fn printable(text: &str) -> String {
+    let escape = |character: char| match character.is_control() && character != '\t' {
+        true => character.escape_default().to_string(),
+        false => character.into(),
+    };
+    text.chars().map(escape).collect()
 }

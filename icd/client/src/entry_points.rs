@@ -18,10 +18,14 @@ macro_rules! resolve {
     )*};
 }
 
+pub fn open_library(path: &OsStr) -> Result<Library> {
+    // SAFETY: the caller names an OpenCL library, whose initialisers are trusted.
+    unsafe { Library::new(path) }.with_context(|| format!("cannot load {path:?}"))
+}
+
 /// Opens `path` for the rest of the process.
 pub(crate) fn load(path: &OsStr) -> Result<()> {
-    // SAFETY: the caller names an OpenCL library, whose initialisers are trusted.
-    let library = unsafe { Library::new(path) }.with_context(|| format!("cannot load {path:?}"))?;
+    let library = open_library(path)?;
     // SAFETY: each field is an optional function pointer, for which zero is `None`.
     let mut table: cl_icd_dispatch = unsafe { mem::zeroed() };
     resolve!(library into table:
@@ -35,6 +39,7 @@ pub(crate) fn load(path: &OsStr) -> Result<()> {
         clGetEventInfo clGetPlatformIDs clGetPlatformInfo clGetProgramBuildInfo clGetProgramInfo
         clReleaseCommandQueue clReleaseContext clReleaseEvent clReleaseKernel clReleaseMemObject
         clReleaseProgram clSVMAlloc clSVMFree clSetEventCallback clSetKernelArg
+        clSetKernelArgSVMPointer
         clSetUserEventStatus clWaitForEvents clEnqueueCopyImage clEnqueueFillImage
         clEnqueueReadBufferRect clEnqueueSVMMap clEnqueueSVMMemFill clEnqueueSVMUnmap
     );

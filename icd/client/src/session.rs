@@ -87,10 +87,7 @@ impl Session {
     }
 
     pub fn platform_text(&self, name: cl_platform_info) -> Result<String> {
-        // SAFETY: `query_text` passes room for `size` bytes.
-        query_text(|size, value, needed| unsafe {
-            call!(clGetPlatformInfo(self.platform, name, size, value, needed))
-        })
+        platform_text(self.platform, name)
     }
 
     pub fn device_text(&self, name: cl_device_info) -> Result<String> {
@@ -346,6 +343,25 @@ impl Queue {
             ))
         }
     }
+}
+
+/// Opens a loader, as a process can once, and lists what it finds.
+pub fn platform_names(library: &OsStr) -> Result<Vec<String>> {
+    entry_points::load(library)?;
+    let mut count = 0;
+    // SAFETY: only the count is asked for.
+    unsafe { call!(clGetPlatformIDs(0, null_mut(), &mut count)) }.context("no platform")?;
+    let mut platforms = vec![null_mut(); count as usize];
+    // SAFETY: there is room for `count` handles.
+    unsafe { call!(clGetPlatformIDs(count, platforms.as_mut_ptr(), null_mut())) }?;
+    platforms.into_iter().map(|platform| platform_text(platform, CL_PLATFORM_NAME)).collect()
+}
+
+fn platform_text(platform: cl_platform_id, name: cl_platform_info) -> Result<String> {
+    // SAFETY: `query_text` passes room for `size` bytes.
+    query_text(|size, value, needed| unsafe {
+        call!(clGetPlatformInfo(platform, name, size, value, needed))
+    })
 }
 
 /// Runs the two steps of a string query: `query(size, value, size_ret)`.

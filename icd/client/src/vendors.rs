@@ -25,11 +25,18 @@ pub static MANIFEST: LazyLock<Manifest> = LazyLock::new(|| {
     serde_json::from_str(include_str!("../../../ocl-icd.json")).expect("ocl-icd.json is valid")
 });
 
-/// The absolute path of the driver: `given`, or else the one beside this executable.
+/// The absolute path of the driver: `given`, or else the one beside this executable, or
+/// in the `lib` folder beside its own.
 pub fn locate_library(given: Option<&Path>) -> Result<PathBuf> {
     let path = match given {
         Some(path) => std::path::absolute(path)?,
-        None => env::current_exe()?.with_file_name(&MANIFEST.library),
+        None => {
+            let program = env::current_exe()?;
+            let beside = program.with_file_name(&MANIFEST.library);
+            let prefix = program.ancestors().nth(2).filter(|_| !beside.is_file());
+            let installed = prefix.map(|prefix| prefix.join("lib").join(&MANIFEST.library));
+            installed.filter(|path| path.is_file()).unwrap_or(beside)
+        }
     };
     ensure!(
         path.is_file(),

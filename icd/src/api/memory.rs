@@ -1,5 +1,7 @@
 //! What buffers and images have in common: flags, counts, queries and migration.
 
+use std::sync::atomic::Ordering;
+
 use runtime::{Image, Layout, Memory, View, Work};
 
 use super::prelude::*;
@@ -37,6 +39,7 @@ impl Mem {
         kind: MemKind,
         flags: cl_mem_flags,
     ) -> Self {
+        memory.read_only.store(flags & CL_MEM_READ_ONLY != 0, Ordering::Relaxed);
         Self {
             memory,
             kind,

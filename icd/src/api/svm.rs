@@ -40,7 +40,7 @@ fn allocate(
         CL_INVALID_VALUE,
         "alignment {alignment} is not a power of two"
     );
-    Ok(context.core.allocate_shared(size, alignment)?)
+    Ok(context.core.allocate_shared(size, alignment, flags & CL_MEM_READ_ONLY != 0)?)
 }
 
 #[unsafe(no_mangle)]

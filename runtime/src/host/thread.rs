@@ -139,3 +139,9 @@ pub fn wait_until(mut done: impl FnMut() -> bool) {
         }
     }
 }
+
+/// The number by which the system's tools know this thread.
+pub fn system_id() -> u32 {
+    // SAFETY: the call has no arguments and cannot fail.
+    unsafe { libc::syscall(libc::SYS_gettid) as u32 }
+}

@@ -6,6 +6,7 @@ mod view;
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 pub(crate) use allocation::{Allocation, prefer_huge_pages};
 pub use allocation::{BASE_ALIGNMENT, OutOfMemory};
@@ -18,6 +19,8 @@ use crate::{Context, Destructors, Device};
 pub struct Memory {
     /// First, so that they run while the bytes are still there.
     pub destructors: Destructors,
+    /// Whether kernels may only read it. Checked mode holds them to that.
+    pub read_only: AtomicBool,
     address: usize,
     size: usize,
     _owner: Owner,
@@ -53,7 +56,8 @@ impl Memory {
     }
 
     fn new(address: usize, size: usize, owner: Owner) -> Arc<Self> {
-        Arc::new(Self { destructors: Destructors::default(), address, size, _owner: owner })
+        let (destructors, read_only) = Default::default();
+        Arc::new(Self { destructors, read_only, address, size, _owner: owner })
     }
 
     pub fn address(&self) -> usize {

@@ -58,7 +58,7 @@ impl Layout {
     }
 
     pub(super) fn is_contiguous(&self) -> bool {
-        self.span().len() == self.extent.iter().product()
+        self.span().len() == self.extent.iter().product::<usize>()
     }
 
     /// The same bytes as one row, given that they are contiguous.

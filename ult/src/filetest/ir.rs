@@ -8,7 +8,7 @@ use gantry_passes::scalar::{self, Effort, FlattenCache};
 use gantry_passes::{Facts, legalize};
 
 use super::values::{Element, Pattern};
-use super::{Directive, split_directives, with_key, words};
+use super::{Directive, matches, split_directives, with_key, words};
 
 const KEYS: &[&str] = &["passes", "check", "check-not", "check-count", "call", "invalid"];
 
@@ -60,11 +60,6 @@ fn run_pass(pass: &str, func: &mut Function, module: &Module, id: FuncId) -> Res
         _ => bail!("there is no pass `{name}`"),
     }
     Ok(())
-}
-
-/// Where `pattern`, in which `*` stands for any text, matches within a line.
-fn matches(line: &str, pattern: &str) -> bool {
-    pattern.split('*').try_fold(line, |rest, part| Some(rest.split_once(part)?.1)).is_some()
 }
 
 fn check_text(output: &str, directives: &[Directive<'_>]) -> Result<()> {

@@ -87,6 +87,11 @@ fn with_key<'t>(all: &[Directive<'t>], key: &str) -> impl Iterator<Item = Direct
     all.iter().copied().filter(move |directive| directive.key == key)
 }
 
+/// Whether `pattern`, in which `*` stands for any text, matches within a line.
+fn matches(line: &str, pattern: &str) -> bool {
+    pattern.split('*').try_fold(line, |rest, part| Some(rest.split_once(part)?.1)).is_some()
+}
+
 /// Cuts at white space outside square brackets.
 fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut in_list = false;

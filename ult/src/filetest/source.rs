@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use gantry_compiler::{Outcome, Remark, Target};
 
 use super::launch::{Launch, Results};
-use super::{Directive, diagnostics, split_directives, with_key};
+use super::{Directive, diagnostics, matches, split_directives, with_key};
 use crate::fixture::{Engine, KernelFixture};
 
 const KEYS: &[&str] = &[
@@ -16,12 +16,13 @@ const KEYS: &[&str] = &[
     "run",
     "expect",
     "prints",
+    "report",
     "remark",
     "no-remark",
     "remarks-on",
 ];
 
-/// A `run:` line, and the `expect:` and `prints:` lines after it.
+/// A `run:` line, and the `expect:`, `prints:` and `report:` lines after it.
 struct Run<'t> {
     line: u32,
     launch: Launch,
@@ -47,6 +48,9 @@ pub fn run(text: &str, folder: &Path) -> Result<()> {
         return Ok(());
     };
 
+    if with_key(&directives, "report").next().is_some() {
+        return check_reports(&runs, &program.checked());
+    }
     let prints = with_key(&directives, "prints").next().is_some();
     let reference = if prints { Engine::target(Target::Cranelift) } else { Engine::Interpreter };
     let wanted = run_all(&runs, &program.on(reference), &[])?;
@@ -62,7 +66,7 @@ fn parse_runs<'t>(directives: &[Directive<'t>], program: &KernelFixture) -> Resu
         if key == "run" {
             let launch = Launch::parse(value, program).with_context(|| format!("line {line}"))?;
             runs.push(Run { line, launch, expectations: Vec::new() });
-        } else if matches!(key, "expect" | "prints") {
+        } else if matches!(key, "expect" | "prints" | "report") {
             let run = runs.last_mut().with_context(|| format!("line {line}: no `run:` yet"))?;
             run.expectations.push(directive);
         }
@@ -87,6 +91,23 @@ fn run_all(
         Ok(results)
     };
     runs.iter().enumerate().map(run_one).collect()
+}
+
+/// Runs each launch in checked mode on every engine. One without a `report:` must pass.
+fn check_reports(runs: &[Run<'_>], program: &KernelFixture) -> Result<()> {
+    for program in Engine::variants().into_iter().map(|engine| program.on(engine)) {
+        for run in runs {
+            let place = || format!("the run at line {}, on {}", run.line, program.engine());
+            match (run.launch.run(&program), with_key(&run.expectations, "report").next()) {
+                (Ok(results), None) => check_expectations(&results, &run.expectations),
+                (Ok(_), Some(_)) => Err(anyhow!("nothing was reported")),
+                (Err(report), Some(wanted)) if matches(&report.to_string(), wanted.value) => Ok(()),
+                (Err(report), _) => Err(report),
+            }
+            .with_context(place)?;
+        }
+    }
+    Ok(())
 }
 
 fn check_expectations(results: &Results, expectations: &[Directive<'_>]) -> Result<()> {

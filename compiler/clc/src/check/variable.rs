@@ -10,6 +10,7 @@ use crate::types::{Kind, Qualifiers, Type, UNSIZED};
 impl Checker<'_> {
     pub(super) fn new_variable(&mut self, ty: Type, loc: Loc) -> VarId {
         self.program.variables.push(Variable {
+            name: Symbol::EMPTY,
             ty,
             align: self.program.types.align(ty),
             loc,
@@ -78,6 +79,7 @@ impl Checker<'_> {
             Some(&earlier) => self.redeclare(name, earlier, ty, has_initializer, loc)?,
             None => {
                 let var = self.new_variable(ty, loc);
+                self.program.variables[var].name = name;
                 self.bind_new(name, Binding::Variable(var), loc)?;
                 if space != Space::Private {
                     let global = self.new_global(self.symbols.text(name).into(), var, space);

@@ -50,7 +50,10 @@ impl Lowerer<'_, '_> {
         let lanes: Lanes = if ty.is_aggregate() || matches!(info.kind, ArgKind::Image(..)) {
             let block = self.emit(Op::ArgBlock, ir::Type::PTR, &[]);
             let align = self.program.types.align(ty).min(8);
-            let given = Address::new(block, Space::Constant, align).at(info.offset.into());
+            // An address of its own tells checked mode which argument an access belongs to.
+            let offset = self.int(ir::Type::I64, info.offset.into());
+            let start = self.emit(Op::PtrAdd, ir::Type::PTR, &[block, offset]);
+            let given = Address::new(start, Space::Constant, align);
             if ty.is_aggregate() && variable.is_only_read() {
                 self.storage.insert(param, Storage::Given(given));
                 return;
@@ -58,7 +61,7 @@ impl Lowerer<'_, '_> {
                 let own = self.variable_address(param);
                 return self.fill(own, Some(given), ty);
             }
-            Lanes::from_slice(&[self.pointer(given)])
+            Lanes::from_slice(&[start])
         } else {
             let offsets = (info.offset..).step_by(lane.bytes() as usize).take(ty.lanes().into());
             offsets.map(|offset| self.emit(Op::Arg(offset), lane, &[])).collect()

@@ -16,8 +16,10 @@ mod expression;
 mod place;
 mod statement;
 
+use std::sync::Arc;
+
 use cranelift_entity::SecondaryMap;
-use gantry_cpp::{Loc, Sources, Symbol, limits};
+use gantry_cpp::{Loc, Symbol, limits};
 use gantry_ir::ssa::Variables;
 use gantry_ir::{
     self as ir, Args, Block, Builder, Flags, FuncId, GlobalId, Inst, Op, Pos, Value, eval,
@@ -26,6 +28,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::place::{Address, Storage};
+use crate::Unit;
 use crate::tree::{ExprId, ExprKind, LabelId, Program, StmtId, VarId};
 use crate::types::Type;
 
@@ -33,26 +36,30 @@ type Lanes = Args;
 
 /// Turns locations into positions, numbering the files as it meets them.
 pub struct Positions<'a> {
-    sources: &'a Sources,
+    unit: &'a Unit,
     pub files: Vec<Symbol>,
     numbers: FxHashMap<Symbol, usize>,
     last: (Loc, Pos),
 }
 
 impl<'a> Positions<'a> {
-    pub fn new(sources: &'a Sources) -> Self {
+    pub fn new(unit: &'a Unit) -> Self {
         Self {
-            sources,
+            unit,
             files: Vec::new(),
             numbers: FxHashMap::default(),
             last: (Loc::default(), Pos::NONE),
         }
     }
 
+    fn spelling(&self, name: Symbol) -> Option<Arc<str>> {
+        (name != Symbol::EMPTY).then(|| self.unit.symbols.text(name).into())
+    }
+
     fn of(&mut self, loc: Loc) -> Pos {
-        let root = self.sources.root(loc);
+        let root = self.unit.sources.root(loc);
         if root != self.last.0
-            && let Some(position) = self.sources.position(root)
+            && let Some(position) = self.unit.sources.position(root)
         {
             let file = *self.numbers.entry(position.file).or_insert_with(|| {
                 self.files.push(position.file);

@@ -73,11 +73,12 @@ impl Lowerer<'_, '_> {
         let ty = variable.ty;
         let storage = self.storage.entry(var).or_insert_with(|| {
             if ty.is_aggregate() || variable.address_taken {
-                Storage::Slot(
-                    self.func
-                        .slots
-                        .push(SlotData { size: types.size(ty).max(1), align: variable.align }),
-                )
+                let data = SlotData { size: types.size(ty).max(1), align: variable.align };
+                let slot = self.func.slots.push(data);
+                if let Some(positions) = &self.positions {
+                    self.func.slot_names[slot] = positions.spelling(variable.name);
+                }
+                Storage::Slot(slot)
             } else {
                 Storage::Registers(
                     (0..ty.lanes()).map(|_| self.variables.declare(lane_type(ty))).collect(),

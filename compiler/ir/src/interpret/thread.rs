@@ -219,6 +219,9 @@ impl<'i, 'm> Thread<'i, 'm> {
         if let Op::Store(mem) | Op::Scatter(mem) = step.op {
             return self.store_lanes(frame, step, mem, group);
         }
+        if matches!(step.op, Op::Check(_)) {
+            return Err("the interpreter cannot call the host".into());
+        }
         if !matches!(step.op, Op::Fence | Op::Prefetch(_)) {
             for lane in 0..usize::from(step.ty.lanes) {
                 let bits = self.compute(frame, step, lane, group)?;

@@ -205,6 +205,7 @@ impl Parser {
             "store" => Op::Store(access(line)?),
             "gather" => Op::Gather(access(line)?),
             "load_pieces" => Op::LoadPieces(access(line)?.at(line.parsed("an offset")?)),
+            "check" => Op::Check(line.parsed("a number")?),
             "prefetch" => Op::Prefetch(line.parsed("an offset")?),
             "scatter" => Op::Scatter(access(line)?),
             "atomic" => Op::Atomic(line.parsed("an operation")?, line.parsed("an address space")?),

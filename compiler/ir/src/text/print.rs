@@ -242,6 +242,7 @@ fn write_op(f: &mut Formatter<'_>, func: &Function, value: Value) -> fmt::Result
             write_access(f, "load_pieces", mem)?;
             write!(f, " {}", mem.offset)
         }
+        Op::Check(site) => write!(f, "check {site}"),
         Op::Prefetch(offset) => write!(f, "prefetch {offset}"),
         Op::Scatter(mem) => write_access(f, "scatter", mem),
         Op::Atomic(op, space) => write!(f, "atomic {} {}", name(op), name(space)),

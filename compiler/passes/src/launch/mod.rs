@@ -41,6 +41,8 @@ pub struct Request<'a> {
     pub cache_bytes: u64,
     /// The address of each program-scope variable, by its number.
     pub addresses: &'a [u64],
+    /// Whether the code has the checks of [`crate::check`].
+    pub is_checked: bool,
     pub wants_remarks: bool,
     /// Is shown the code at each named stage.
     pub observe: &'a dyn Fn(&str, &Function),
@@ -118,6 +120,9 @@ pub fn lower_kernel(
     let Arrangement { shared, frame, plans, schedule, mut remarks } = arrangement;
 
     let mut func = tiles::assemble(&func.name, &shared, &plans, &schedule, remarks.as_mut());
+    if request.is_checked {
+        crate::check::lower_checks(&mut func, facts);
+    }
     if plans.len() > 2 {
         scalar::make_reducible(&mut func);
     }
@@ -154,7 +159,7 @@ fn id_type(facts: &Facts) -> Type {
 }
 
 /// A fact of the launch, in type `ty`.
-fn query(b: &mut Builder, query: Query, ty: Type) -> Value {
+pub(crate) fn query(b: &mut Builder, query: Query, ty: Type) -> Value {
     let wide = b.push(Op::Query(query), Type::I64, &[]);
     b.resize(ty, false, wide)
 }

@@ -11,8 +11,8 @@ impl Scratch {
     const GAP_BYTES: usize = 1024;
     /// Holds 256 lanes of 8 bytes.
     const LANE_BUFFER_BYTES: usize = 2048;
-    /// Three operands and a result.
-    const LANE_BUFFERS: usize = 4;
+    /// Four operands and a result.
+    const LANE_BUFFERS: usize = 5;
 
     pub fn base(b: &mut Builder) -> Value {
         b.push(Self::BASE, Type::PTR, &[])

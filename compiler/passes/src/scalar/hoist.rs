@@ -25,7 +25,8 @@ pub struct LoopWrites<'a> {
     aliasing: &'a Aliasing,
     /// `None` if that may be anything.
     locations: Option<Vec<Location>>,
-    has_barrier: bool,
+    /// Whether it has a barrier or a check.
+    pins_loads: bool,
 }
 
 impl<'a> LoopWrites<'a> {
@@ -36,7 +37,7 @@ impl<'a> LoopWrites<'a> {
         aliasing: &'a Aliasing,
         id: Loop,
     ) -> Self {
-        let mut this = Self { aliasing, locations: Some(Vec::new()), has_barrier: false };
+        let mut this = Self { aliasing, locations: Some(Vec::new()), pins_loads: false };
         for &value in graph.loops[id].blocks.iter().flat_map(|&block| &func[block].insts) {
             match (aliasing.effect(func, value), &mut this.locations) {
                 (Effect::None | Effect::Reads(_), _) => {}
@@ -49,7 +50,7 @@ impl<'a> LoopWrites<'a> {
                 }
                 _ => {
                     this.locations = None;
-                    this.has_barrier |= func[value].op == Op::Barrier;
+                    this.pins_loads |= matches!(func[value].op, Op::Barrier | Op::Check(_));
                 }
             }
         }
@@ -61,7 +62,7 @@ impl<'a> LoopWrites<'a> {
     pub fn spares(&self, read: Location) -> bool {
         match &self.locations {
             Some(writes) => !writes.iter().any(|&write| self.aliasing.may_overlap(write, read)),
-            None => read.origin.space == Space::Constant && !self.has_barrier,
+            None => read.origin.space == Space::Constant && !self.pins_loads,
         }
     }
 }

@@ -68,6 +68,12 @@ pub fn flatten(
     Ok(expand_calls(module, entry, &shared))
 }
 
+/// As [`flatten`], with nothing simplified.
+pub fn flatten_verbatim(module: &Module, entry: FuncId) -> Result<Function, LimitError> {
+    shared_callees(module, entry)?;
+    Ok(expand_calls(module, entry, &FxHashMap::default()))
+}
+
 /// Checks the limits, and lists the functions that are called more than once, callees first.
 fn shared_callees(module: &Module, entry: FuncId) -> Result<Vec<FuncId>, LimitError> {
     struct Frame {
@@ -298,7 +304,9 @@ impl Copier<'_> {
             Op::Shuffle(list) => *list = self.to.lane_list(&self.from[*list]),
             Op::SlotAddr(slot) => {
                 if self.slots[*slot].is_none() {
-                    self.slots[*slot] = self.to.slots.push(self.from[*slot]).into();
+                    let copy = self.to.slots.push(self.from[*slot]);
+                    self.to.slot_names[copy] = self.from.slot_names[*slot].clone();
+                    self.slots[*slot] = copy.into();
                 }
                 *slot = self.slots[*slot].unwrap();
             }

@@ -50,6 +50,7 @@ pub(crate) use convergence::drop_idle_pins;
 pub(crate) use dead_code::remove_dead_code;
 pub(crate) use duplicate::Duplicator;
 pub(crate) use graph::count_uses;
+pub(crate) use inline::flatten_verbatim;
 pub use inline::{FlattenCache, LimitError, MAX_FLAT_INSTS, compacted, flatten, splice};
 pub use loop_form::canonicalize_loops;
 pub use reducible::make_reducible;
@@ -128,6 +129,16 @@ pub fn clean_up(func: &mut Function, facts: &Facts) {
     convergence::pin_to_loops(func);
     Optimizer::new(func, facts, Stage::Item).expose_values(Effort::Quick);
     *func = compacted(func);
+}
+
+/// Promotes the private variables whose accesses are all plainly in bounds, and does nothing else.
+pub(crate) fn promote_harmless_slots(func: &mut Function) {
+    let cfg = Cfg::new(func);
+    for _ in 0..MAX_ROUNDS {
+        if !slots::promote_slots(func, &cfg, Indexing::Keep) {
+            break;
+        }
+    }
 }
 
 struct Optimizer<'a> {

@@ -49,6 +49,8 @@ struct Access {
 struct Usage {
     escapes: bool,
     is_read: bool,
+    /// Whether an access may be out of bounds.
+    may_stray: bool,
     selects: u64,
     /// The addresses of the accesses that need them.
     indexed: Vec<Value>,
@@ -70,6 +72,8 @@ struct Survey {
 /// What to do about a variable index.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Indexing {
+    /// As `Wait`, and keep every access that may be out of bounds, to be checked.
+    Keep,
     /// Leave the slot in memory, as unrolling may yet make the index constant.
     Wait,
     Select,
@@ -80,7 +84,9 @@ pub fn promote_slots(func: &mut Function, cfg: &Cfg, indexing: Indexing) -> bool
     if func.slots.is_empty() {
         return false;
     }
-    access_both_choices(func, cfg);
+    if indexing != Indexing::Keep {
+        access_both_choices(func, cfg);
+    }
     let Survey { pointers, usage } = survey(func, cfg);
     let allowed = if indexing == Indexing::Select { MAX_SELECTS } else { 0 };
     let mut promoter = Promoter { variables: Variables::default(), pieces: SecondaryMap::new() };
@@ -91,7 +97,8 @@ pub fn promote_slots(func: &mut Function, cfg: &Cfg, indexing: Indexing) -> bool
             && !usage.indexed.iter().any(|&address| variance.varies(address))
     };
     let mut any = false;
-    for (slot, usage) in usage.iter().filter(|(_, usage)| !usage.escapes) {
+    let must_stay = |usage: &Usage| usage.escapes || indexing == Indexing::Keep && usage.may_stray;
+    for (slot, usage) in usage.iter().filter(|(_, usage)| !must_stay(usage)) {
         if !usage.is_read {
             promoter.pieces[slot] = Some(Vec::new());
         } else if usage.selects <= allowed && !is_better_in_memory(usage) {
@@ -231,6 +238,7 @@ fn record(func: &Function, usage: &mut Usage, access: Value, pointer: Pointer) {
     let is_load = !func.ty(access).is_void();
     usage.is_read |= is_load;
     let places = places(func, access, pointer);
+    usage.may_stray |= pointer.stride != 0 || places.len() == 0;
     if pointer.stride != 0 {
         let count = places.len() as u64;
         usage.indexed.push(func[access].args[0]);

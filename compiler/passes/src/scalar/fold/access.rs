@@ -31,6 +31,9 @@ impl Folder<'_> {
     /// Simplifies an instruction that touches memory or has some other effect.
     pub(super) fn visit_impure(&mut self, value: Value) -> Value {
         let (op, ty) = (self.func[value].op, self.ty(value));
+        if matches!(op, Op::Check(_)) && self.is(self.func[value].args[0], 1) {
+            return value;
+        }
         if let Some(mem) = op.mem() {
             let args = &self.func[value].args;
             let is_off = self.is(args[args.len() - 1], 0);

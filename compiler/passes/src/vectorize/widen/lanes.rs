@@ -24,8 +24,10 @@ pub enum Operand {
 impl Widener<'_, '_> {
     pub(super) fn emit_per_lane(&mut self, value: Value) {
         let inst = &self.func[value];
-        self.remark(|| {
-            format!("{} per lane", if inst.op == Op::Printf { "printf" } else { "atomic" })
+        self.remark(|| match inst.op {
+            Op::Printf => "printf per lane".into(),
+            Op::CallHost => "pointer check per lane".into(),
+            _ => "atomic per lane".into(),
         });
         let operands: SmallVec<[Operand; 3]> = inst
             .args

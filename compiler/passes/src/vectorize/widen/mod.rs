@@ -6,6 +6,7 @@
 mod access;
 mod atomics;
 mod broadcast;
+mod checks;
 mod control;
 mod groups;
 mod indexed;
@@ -275,7 +276,8 @@ impl Widener<'_, '_> {
                     None => self.emit_accesses(&[value]),
                 },
                 Op::Atomic(..) => self.emit_atomic(value),
-                Op::Printf => self.emit_per_lane(value),
+                Op::Printf | Op::CallHost => self.emit_per_lane(value),
+                Op::Check(_) => self.emit_check(value),
                 Op::SubGroup(op) => self.emit_sub_group(value, op),
                 Op::Clock => {
                     let now = self.b.push(Op::Clock, inst.ty, &[]);

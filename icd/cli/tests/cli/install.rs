@@ -1,54 +1,10 @@
-//! The `gantry` command, run as a user runs it.
-
-#![allow(non_snake_case)]
+//! `gantry install` and `gantry uninstall`.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::os::unix::process::CommandExt;
 
-use gantry_client::locate_library;
-use tempfile::TempDir;
-
-/// A working folder that holds a stand-in for the driver, `built.so`.
-struct Home(TempDir);
-
-impl Home {
-    fn new() -> Self {
-        let home = Self(TempDir::with_prefix("gantry test ").unwrap());
-        fs::write(home.path("built.so"), "first").unwrap();
-        home
-    }
-
-    fn path(&self, relative: &str) -> PathBuf {
-        self.0.path().canonicalize().unwrap().join(relative)
-    }
-
-    fn read(&self, relative: &str) -> String {
-        fs::read_to_string(self.path(relative)).unwrap()
-    }
-
-    fn command(&self, program: impl AsRef<Path>, arguments: &[&str]) -> Command {
-        let mut command = Command::new(program.as_ref());
-        command
-            .args(arguments)
-            .current_dir(self.0.path())
-            .env("XDG_CACHE_HOME", self.path("cache"));
-        command
-    }
-
-    fn gantry(&self, arguments: &[&str]) -> Output {
-        let arguments = [&["--library", "built.so"], arguments].concat();
-        self.command(env!("CARGO_BIN_EXE_gantry"), &arguments).output().unwrap()
-    }
-}
-
-#[track_caller]
-fn assert_outcome(output: &Output, code: i32, expected: &str) {
-    let text = String::from_utf8_lossy(if code == 0 { &output.stdout } else { &output.stderr });
-    assert!(output.status.code() == Some(code) && text.contains(expected), "{output:?}");
-}
+use crate::{Home, assert_outcome};
 
 #[test]
 fn GivenRelativePrefixWhenInstallingThenIcdFileNamesTheCopyByItsAbsolutePath() {
@@ -114,42 +70,21 @@ fn GivenPrefixWithLineBreakWhenInstallingThenItIsRefused() {
 }
 
 #[test]
-fn GivenMissingLibraryWhenRunningThenTheErrorNamesIt() {
+fn GivenDestdirWhenInstallingThenFilesGoUnderItAndNameTheirFinalPlace() {
     let home = Home::new();
-    fs::remove_file(home.path("built.so")).unwrap();
-    assert_outcome(&home.gantry(&["run", "true"]), 1, "built.so: build the whole workspace");
+    home.gantry(&["install", "--prefix", "/usr", "--destdir", "stage"]);
+    assert_eq!(home.read("stage/usr/lib/libgantry.so"), "first");
+    assert_eq!(home.read("stage/etc/OpenCL/vendors/gantry.icd"), "/usr/lib/libgantry.so\n");
 }
 
 #[test]
-fn GivenProgramWhenRunningThenItsVendorsFolderListsOnlyGantry() {
+fn GivenCommandInABinFolderWhenRunningThenItFindsTheDriverInLib() {
     let home = Home::new();
-    let output = home.gantry(&["run", "--", "sh", "-c", r#"cat "$OCL_ICD_VENDORS"/*"#]);
-    assert_eq!(output.stdout, format!("{}\n", home.path("built.so").display()).as_bytes());
-}
-
-#[test]
-fn GivenArgumentsWithShellSyntaxWhenRunningThenTheyArriveUnchanged() {
-    let output = Home::new().gantry(&["run", "--", "printf", "%s|", "--help", "a b", "$HOME;"]);
-    assert_eq!(output.stdout, b"--help|a b|$HOME;|");
-}
-
-#[test]
-fn GivenProgramThatFailsWhenRunningThenItsStatusOrSignalIsPassedOn() {
-    let home = Home::new();
-    assert_eq!(home.gantry(&["run", "--", "sh", "-c", "exit 42"]).status.code(), Some(42));
-    assert_eq!(home.gantry(&["run", "--", "sh", "-c", "kill $$"]).status.signal(), Some(15));
-    assert_outcome(&home.gantry(&["run", "./absent"]), 127, "cannot run \"./absent\"");
-}
-
-#[test]
-fn GivenFileThatIsNoLibraryWhenRunningTheDemoThenTheErrorNamesIt() {
-    assert_outcome(&Home::new().gantry(&["demo"]), 1, "cannot load");
-}
-
-#[test]
-fn GivenTheDriverWhenRunningTheDemoThenEveryPointIsRight() {
-    let home = Home::new();
-    fs::remove_file(home.path("built.so")).unwrap();
-    std::os::unix::fs::symlink(locate_library(None).unwrap(), home.path("built.so")).unwrap();
-    assert_outcome(&home.gantry(&["demo"]), 0, "all 1769472 points equal the host's");
+    home.gantry(&["install", "--prefix", "opt"]);
+    home.command("install", &["-D", env!("CARGO_BIN_EXE_gantry"), "opt/bin/gantry"])
+        .status()
+        .unwrap();
+    let arguments = ["run", "--", "sh", "-c", r#"cat "$OCL_ICD_VENDORS"/*"#];
+    let output = home.command(home.path("opt/bin/gantry"), &arguments).output().unwrap();
+    assert_outcome(&output, 0, "/opt/lib/libgantry.so\n");
 }
