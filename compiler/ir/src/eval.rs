@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use half::f16;
 
-use crate::{Binary, Cast, Compare, Op, Scalar, Type, Unary};
+use crate::{Binary, Cast, Compare, Op, PartOp, Scalar, Type, Unary};
 
 /// The result of a lane-wise operation of type `ty` whose first operand has type `operand`, or
 /// `None` if `op` is not lane-wise arithmetic.
@@ -19,6 +19,11 @@ pub fn eval(op: Op, ty: Type, operand: Type, args: &[u64]) -> Option<u64> {
             single(x).mul_add(single(y), single(z)).to_bits().into()
         }
         (Op::Fma, &[x, y, z]) => float(ty, x).mul_add(float(ty, y), float(ty, z)).to_bits(),
+        (Op::Parts(op, part), &[x, y]) => {
+            let part = Type::of(part);
+            let at = |shift: u32| on_parts(op, part, x >> shift & part.ones(), y >> shift & part.ones()) << shift;
+            (0..32).step_by(part.bits() as usize).map(at).sum()
+        }
         (Op::Select, &[condition, x, y]) => [y, x][condition as usize],
         (Op::PtrAdd, &[address, bytes]) => address.wrapping_add(bytes),
         (Op::PtrNear, &[address, bytes]) => address.wrapping_add_signed(Type::I32.signed(bytes)),
@@ -31,6 +36,22 @@ pub fn eval(op: Op, ty: Type, operand: Type, args: &[u64]) -> Option<u64> {
 pub extern "C" fn clock(_: u64, _: u64, _: u64) -> u64 {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     START.elapsed().as_nanos() as u64
+}
+
+fn on_parts(op: PartOp, ty: Type, x: u64, y: u64) -> u64 {
+    let op = match op {
+        PartOp::Eq => return u64::from(x == y) * ty.ones(),
+        PartOp::LtS => return u64::from(compare(Compare::LtS, ty, x, y)) * ty.ones(),
+        PartOp::Add => Binary::Add,
+        PartOp::Sub => Binary::Sub,
+        PartOp::Mul => Binary::Mul,
+        PartOp::MulHiU => Binary::MulHiU,
+        PartOp::MinS => Binary::MinS,
+        PartOp::MinU => Binary::MinU,
+        PartOp::MaxS => Binary::MaxS,
+        PartOp::MaxU => Binary::MaxU,
+    };
+    binary(op, ty, x, y) & ty.ones()
 }
 
 fn single(bits: u64) -> f32 {

@@ -39,7 +39,7 @@ pub use module::{
     Access, ArgInfo, ArgKind, FuncId, Global, GlobalId, ImageDim, ImageType, KernelInfo, Module,
     Relocation, TypeQualifiers,
 };
-pub use op::{AtomicOp, Binary, Cast, Compare, Mem, Op, Query, Unary};
+pub use op::{AtomicOp, Binary, Cast, Compare, Mem, Op, PartOp, Query, Unary};
 pub use sub_group::{DEFAULT_SUB_GROUP_SIZE, SUB_GROUP_SIZES, SubGroupOp};
 pub use target::Target;
 pub use text::{InstText, ParseError};

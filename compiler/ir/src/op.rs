@@ -2,7 +2,7 @@
 
 use strum::{EnumString, IntoStaticStr};
 
-use crate::{FuncId, GlobalId, LaneList, Slot, Space, SubGroupOp};
+use crate::{FuncId, GlobalId, LaneList, Scalar, Slot, Space, SubGroupOp};
 
 /// What an instruction does. Operands are listed in brackets.
 ///
@@ -30,6 +30,10 @@ pub enum Op {
     Fma,
     /// `[condition, if_true, if_false]`
     Select,
+
+    /// `[x, y]`, packets of `i32`: the operation on each 8- or 16-bit part of a lane. Only the wide
+    /// lowering has it.
+    Parts(PartOp, Scalar),
 
     /// `[address, bytes: i64]`: an address in the same object.
     PtrAdd,
@@ -258,6 +262,23 @@ impl Binary {
             Add | Mul | MulHiS | MulHiU | And | Or | Xor | MinS | MinU | MaxS | MaxU | FAdd | FMul
         )
     }
+}
+
+/// As the [`Binary`] or [`Compare`] of the same name. A comparison gives all ones or all zeros.
+/// Products are only of 16-bit parts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum PartOp {
+    Add,
+    Sub,
+    Mul,
+    MulHiU,
+    MinS,
+    MinU,
+    MaxS,
+    MaxU,
+    Eq,
+    LtS,
 }
 
 /// For "greater", swap the operands. With a NaN operand only `FNe` and `FUnordered` hold.

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::cfg::Cfg;
 use crate::dominators::Dominators;
 use crate::{
-    AtomicOp, Binary, Block, Cast, Compare, Edge, Function, Inst, Linkage, Module, Op, Scalar,
+    AtomicOp, Binary, Block, Cast, Compare, Edge, Function, Inst, Linkage, Module, Op, PartOp, Scalar,
     Terminator, Type, Unary, Value,
 };
 
@@ -194,6 +194,11 @@ fn types_fit(func: &Function, op: Op, ty: Type, operands: &[Type]) -> bool {
     let offsets = |data: Type, offsets: Type| is_word(offsets) && offsets.lanes == data.lanes;
     match (op, operands) {
         (Op::Unary(op), [_]) => all(ty) && unary_takes(op, ty),
+        (Op::Parts(op, part), [_, _]) => {
+            let takes_bytes = !matches!(op, PartOp::Mul | PartOp::MulHiU);
+            let is_part = part == Scalar::I16 || (part == Scalar::I8 && takes_bytes);
+            all(ty) && ty.is_packet() && ty.lane() == Type::I32 && is_part
+        }
         (Op::Binary(op), [_, _]) => all(ty) && binary_takes(op, ty),
         (Op::Compare(op), &[x, _]) => all(x) && ty == x.mask() && compare_takes(op, x),
         (Op::Cast(op), &[x]) => x.lanes == ty.lanes && cast_takes(op, x, ty),

@@ -33,6 +33,8 @@ pub struct Launch<'a> {
     variant: Arc<Variant>,
     /// Whether the variant was generated for this launch.
     is_new: bool,
+    /// Whether all its tiles are one unit.
+    is_alone: bool,
     flushes_denormals: bool,
     /// Without the addresses of the launch's own fields, since it may move.
     header: LaunchHeader,
@@ -116,6 +118,7 @@ impl<'a> Launch<'a> {
         };
         let (items, printed) = (range.items(), Mutex::default());
         Ok(Self {
+            is_alone: variant.runs_alone(items, threads),
             variant,
             is_new,
             flushes_denormals: info.flushes_denormals,
@@ -148,6 +151,10 @@ impl<'a> Launch<'a> {
     }
 
     pub fn units(&self) -> usize {
+        if self.is_alone { 1 } else { self.tiles() }
+    }
+
+    fn tiles(&self) -> usize {
         self.header.tiles.iter().product::<u64>() as usize
     }
 
@@ -172,6 +179,7 @@ impl<'a> Launch<'a> {
             return Ok(());
         }
         let args = checker.map_or(self.args, Checker::block);
+        let units = if self.is_alone { 0..self.tiles() } else { units };
         let arena = arena.reserve(self.arena)?;
         let (start, mode) = (Instant::now(), DefaultFloatMode::enter());
         if self.flushes_denormals {
@@ -198,7 +206,7 @@ impl<'a> Launch<'a> {
     pub fn finish(self) -> Vec<u8> {
         // SAFETY: there are copies only if `run` was called, whose caller vouched for the buffers.
         unsafe { self.tallies.merge(&self.variant.tallies, self.args) };
-        self.variant.record_time(self.items, self.busy_nanos.into_inner());
+        self.variant.record_time(self.items, self.busy_nanos.into_inner(), self.is_alone);
         self.printed.into_inner()
     }
 }

@@ -33,6 +33,8 @@ pub struct Variant {
     /// The shortest launch so far.
     record_nanos: AtomicU64,
     launches: AtomicU64,
+    /// The shortest launch that one thread ran alone, as a trial.
+    alone_nanos: AtomicU64,
 }
 
 /// Runs part of the compiler. Its constant folding gets the default floating-point mode, and a
@@ -134,6 +136,7 @@ impl Variant {
             layout,
             tallies,
             launches: AtomicU64::new(0),
+            alone_nanos: AtomicU64::new(u64::MAX),
             compile_nanos: start.elapsed().as_nanos() as f64,
             record_nanos: AtomicU64::new(u64::MAX),
             nanos_per_item: AtomicU64::new(
@@ -153,7 +156,25 @@ impl Variant {
         self.record_nanos.load(Ordering::Relaxed) >> u32::from(is_cold)
     }
 
-    pub fn record_time(&self, items: f64, nanos: u64) {
+    /// Whether one thread is to run the next launch. Atomics on lines that the cores share can make
+    /// `threads` slower than one, so one gets a trial if they are far slower than the model expects.
+    pub fn runs_alone(&self, items: f64, threads: usize) -> bool {
+        if !self.layout.contends || self.openness > 0 || self.launches.load(Ordering::Relaxed) < 2 {
+            return false;
+        }
+        let together = self.estimate_nanos(items) / threads as f64;
+        let guess = items * f64::from(self.layout.cycles_per_item) * NANOS_PER_CYCLE;
+        match self.alone_nanos.load(Ordering::Relaxed) {
+            u64::MAX => guess < together,
+            alone => (alone as f64) < together,
+        }
+    }
+
+    pub fn record_time(&self, items: f64, nanos: u64, was_alone: bool) {
+        if was_alone {
+            self.alone_nanos.fetch_min(nanos, Ordering::Relaxed);
+            return;
+        }
         self.launches.store(self.launches.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
         self.record_nanos.fetch_min(nanos, Ordering::Relaxed);
         self.nanos_per_item.store((nanos as f64 / items).to_bits(), Ordering::Relaxed);

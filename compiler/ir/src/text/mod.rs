@@ -79,6 +79,7 @@ fn implied_type(op: Op, result: Type, index: usize, first: Option<Type>) -> Opti
         (Op::Unary(_) | Op::Binary(_) | Op::Fma | Op::Select | Op::PtrAdd | Op::Atomic(..), _) => {
             Some(result)
         }
+        (Op::Parts(..), _) => Some(result),
         (Op::Splat, _) => Some(result.lane()),
         (Op::Compare(_) | Op::Shuffle(_), _) => first,
         _ => None,

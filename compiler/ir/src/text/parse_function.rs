@@ -208,6 +208,7 @@ impl Parser {
             "check" => Op::Check(line.parsed("a number")?),
             "prefetch" => Op::Prefetch(line.parsed("an offset")?),
             "scatter" => Op::Scatter(access(line)?),
+            "parts" => Op::Parts(line.parsed("an operation")?, line.parsed("a type")?),
             "atomic" => Op::Atomic(line.parsed("an operation")?, line.parsed("an address space")?),
             "shuffle" => {
                 let lane = |word: &str| word.parse().ok().or((word == "_").then_some(Op::ANY_LANE));

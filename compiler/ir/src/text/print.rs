@@ -225,6 +225,7 @@ fn write_op(f: &mut Formatter<'_>, func: &Function, value: Value) -> fmt::Result
         Op::Const(_) | Op::Lanes(_) | Op::Undef => write_operand(f, func, value, None),
         Op::Unary(op) => f.write_str(name(op)),
         Op::Binary(op) => f.write_str(name(op)),
+        Op::Parts(op, part) => write!(f, "parts {} {}", name(op), name(part)),
         Op::Compare(op) => f.write_str(name(op)),
         Op::Cast(op) => f.write_str(name(op)),
         Op::SubGroup(op) => op.fmt(f),

@@ -27,7 +27,7 @@ use crate::launch::Scratch;
 use crate::vectorize::{Flow, Linear, Remark, group_shapes};
 pub use crossing::live_values;
 use crossing::{Crossing, is_wide};
-pub use region::drop_idle_saves;
+pub use region::{drop_idle_saves, sink_restores};
 
 /// As the number of the next region: the work-item has returned. Nothing leads back to region 0.
 pub const DONE: usize = 0;

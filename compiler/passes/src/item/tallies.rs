@@ -13,7 +13,7 @@ use crate::scalar::{Aliasing, Object};
 use crate::vectorize::Flow;
 
 /// Below this many atomics, making and merging copies takes longer than it saves.
-const MIN_UPDATES: u64 = 4096;
+const MIN_UPDATES: u64 = 512;
 /// The fewest atomics for each element, since merging an element costs an atomic too.
 const MIN_UPDATES_PER_ELEMENT: u64 = 2;
 /// What an atomic in a loop counts for.

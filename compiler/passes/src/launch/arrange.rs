@@ -8,7 +8,7 @@ use super::sub_groups::SubGroups;
 use super::turns::YIELD;
 use super::{Request, SHORT_PACKETS, id_type, streaming};
 use crate::Facts;
-use crate::barriers::{Schedule, drop_idle_saves, split_barriers};
+use crate::barriers::{Schedule, drop_idle_saves, sink_restores, split_barriers};
 use crate::item::{Frame, Tiling, bind_ids, choose_tiling, lower_addresses};
 use crate::scalar::{self, Effort, LimitError};
 use crate::vectorize::{Flow, Gang, Remark, needs_scalar};
@@ -203,6 +203,10 @@ impl<'a> Shared<'a> {
                 scalar::simplify(region, self.facts);
                 drop_idle_saves(region);
                 scalar::simplify(region, self.facts);
+                if !self.is_quick() && region.blocks.len() > 1 {
+                    scalar::canonicalize_loops(region);
+                    sink_restores(region);
+                }
             }
         }
         self.keeps_state = regions.len() > 1 || takes_turns;

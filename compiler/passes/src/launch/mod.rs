@@ -24,7 +24,7 @@ pub(crate) use scratch::{Scratch, from_word, to_word, word_type};
 use crate::Facts;
 use crate::item::{Tally, Tiling, privatize_group, privatize_tallies};
 use crate::scalar::{self, Effort, LimitError};
-use crate::vectorize::Remark;
+use crate::vectorize::{Flow, Remark};
 
 /// How a kernel is to be compiled.
 #[derive(Clone, Copy)]
@@ -75,6 +75,9 @@ pub struct Layout {
     pub cycles_per_item: f32,
     /// Another value for [`Request::packets`] that only a trial can judge.
     pub rival: Option<u8>,
+    /// Whether threads may spend their time taking cache lines from each other, and nothing waits
+    /// for another thread, so that one alone is worth a trial.
+    pub contends: bool,
     packet: [u32; 2],
     /// Whether each item of a group has its own private memory, rather than each item of a gang.
     keeps_state: bool,
@@ -117,6 +120,7 @@ pub fn lower_kernel(
     (request.observe)("item", &func);
     let arrangement = arrange(&func, facts, request)?;
     let (cycles_per_item, rival) = (arrangement.cycles_per_item(), arrangement.rival());
+    let contends = request.effort == Effort::Full && !has_sub_groups && contends(&func);
     let Arrangement { shared, frame, plans, schedule, mut remarks } = arrangement;
 
     let mut func = tiles::assemble(&func.name, &shared, &plans, &schedule, remarks.as_mut());
@@ -125,6 +129,10 @@ pub fn lower_kernel(
     }
     if plans.len() > 2 {
         scalar::make_reducible(&mut func);
+    }
+    let is_whole = shared.packet[0] * shared.packet[1] == request.target.lanes().into();
+    if request.effort == Effort::Full && request.target != Target::Cranelift && is_whole {
+        scalar::pack_narrow_values(&mut func, facts);
     }
     scalar::optimize_packets(&mut func, facts, request.effort);
     (request.observe)("packet", &func);
@@ -142,6 +150,7 @@ pub fn lower_kernel(
         cycles_per_item,
         rival,
         packet: [shared.packet[0].max(padding), shared.packet[1]],
+        contends,
         keeps_state: shared.keeps_state,
         frame_bytes: frame.bytes * stretch,
         saved_bytes: schedule.saved_bytes * stretch,
@@ -156,6 +165,18 @@ fn id_type(facts: &Facts) -> Type {
         ids.is_some_and(|ids| *ids.end() <= i32::MAX as u64)
     };
     if (0..3).all(is_small) { Type::I32 } else { Type::I64 }
+}
+
+/// Whether item code has global atomics, and reads none of them, nor anything volatile, in a loop.
+fn contends(func: &Function) -> bool {
+    let is_shared = |op| matches!(op, Op::Atomic(_, Space::Global));
+    func.insts.values().any(|inst| is_shared(inst.op)) && {
+        let flow = Flow::new(func);
+        !flow.insts(func).any(|(block, value, op)| {
+            let is_seen = matches!(op, Op::Atomic(..)) || op.mem().is_some_and(|mem| mem.volatile);
+            is_seen && flow.is_used(value) && flow.loops.depth(block) > 0
+        })
+    }
 }
 
 /// A fact of the launch, in type `ty`.

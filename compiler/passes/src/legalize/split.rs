@@ -10,6 +10,7 @@
 use cranelift_entity::SecondaryMap;
 use gantry_ir::cfg::Cfg;
 use gantry_ir::{Args, Binary, Block, Function, LaneList, Mem, Op, Target, Type, Value};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::editor::Editor;
@@ -28,7 +29,7 @@ pub fn split_wide_packets(func: &mut Function, target: Target, is_short: bool) {
     let cfg = Cfg::new(func);
     let half = target.lanes() / 2;
     let mut splitter =
-        Splitter { editor: Editor::new(func), half, is_short, halves: SecondaryMap::new() };
+        Splitter { editor: Editor::new(func), half, is_short, shortened: FxHashMap::default(), halves: SecondaryMap::new() };
     for &block in cfg.order() {
         splitter.rewrite_block(block);
     }
@@ -39,6 +40,8 @@ struct Splitter<'f> {
     /// The lanes of a half packet.
     half: u8,
     is_short: bool,
+    /// What [`Self::cut_short`] gave before its operand was made whole.
+    shortened: FxHashMap<Value, Value>,
     /// The values that have been replaced by two.
     halves: SecondaryMap<Value, Option<[Value; 2]>>,
 }
@@ -90,7 +93,11 @@ impl Splitter<'_> {
                 self.editor.func[value].op = Op::Extract(lane % self.half);
                 args[0] = source;
             }
-            Op::AnyLane if self.is_short => args[0] = self.halves_of(args[0])[0],
+            Op::AnyLane if let Some(mask) = self.cut_short(args[0]) => args[0] = self.halves_of(mask)[0],
+            _ if self.cut_short(value).is_some() => {
+                self.shortened.insert(value, args[0]);
+                args[0] = self.whole(args[0]);
+            }
             Op::AnyLane if in_halves(&args[0]) => {
                 let halves = self.halves_of(args[0]);
                 args[0] = self.editor.push(Op::Binary(Binary::Or), self.ty(halves[0]), &halves);
@@ -138,8 +145,17 @@ impl Splitter<'_> {
         self.editor.push(Op::Load(mem), ty, &[address, everywhere])
     }
 
+    /// The condition of which `value` keeps only the lower half, in code on short packets.
+    fn cut_short(&self, value: Value) -> Option<Value> {
+        let (func, inst) = (&self.editor.func, &self.editor.func[value]);
+        let is_lower = |lane: u8| func.constant_lane(inst.args[1], lane.into()) == Some((lane < self.half).into());
+        let is_cut = self.is_short && inst.op == Op::Binary(Binary::And) && inst.ty.is_bool() && inst.ty.is_packet();
+        (is_cut && (0..2 * self.half).all(is_lower)).then(|| *self.shortened.get(&value).unwrap_or(&inst.args[0]))
+    }
+
     /// A scalar serves both halves.
     fn halves_of(&mut self, value: Value) -> [Value; 2] {
+        let value = self.cut_short(value).unwrap_or(value);
         if let Some(halves) = self.halves[value] {
             return halves;
         }

@@ -3,26 +3,25 @@
 //!
 //!     for (i = id; ...; i += step)     =>     for (k = 0; i = id + k, ...; k += step)
 //!
+//! A counter that runs to its start plus a shared length is split in any loop. The test is then on
+//! the shared counter, and the loop is not divergent.
+//!
 //! Needs: loops in canonical form.
 
 use gantry_ir::loops::Loop;
-use gantry_ir::{Binary, Flags, Function, Inst, Op};
+use gantry_ir::{Binary, Compare, Flags, Function, Inst, Op, Value};
 
 use super::graph::{Graph, Homes};
 use super::variance::Variance;
 
 /// Tells whether it split a counter.
 pub fn share_counters(func: &mut Function, graph: &Graph) -> bool {
-    let has_barrier = |&id: &Loop| graph.insts(func, id).any(|inst| inst.op == Op::Barrier);
-    let loops: Vec<Loop> = graph.loops.inner_first().filter(has_barrier).collect();
-    if loops.is_empty() {
-        return false;
-    }
     let (variance, homes) = (Variance::new(func, &graph.cfg, 3), Homes::new(func, &graph.cfg));
     let mut changed = false;
-    for id in loops {
+    for id in graph.loops.inner_first() {
+        let has_barrier = graph.insts(func, id).any(|inst| inst.op == Op::Barrier);
         for index in 0..func[graph.loops[id].header].params.len() {
-            changed |= share_counter(func, graph, &variance, &homes, id, index).is_some();
+            changed |= share_counter(func, graph, &variance, &homes, id, index, has_barrier).is_some();
         }
     }
     changed
@@ -35,6 +34,7 @@ fn share_counter(
     homes: &Homes,
     id: Loop,
     index: usize,
+    has_barrier: bool,
 ) -> Option<()> {
     let (preheader, header, latch) = (graph.preheader(id), graph.loops[id].header, graph.latch(id));
     let (counter, start) =
@@ -51,6 +51,23 @@ fn share_counter(
     {
         return None;
     }
+    let is_exact = flags.contains(Flags::NO_SIGNED_WRAP) && func.as_signed(step) == Some(1);
+    let length = |test: Value| {
+        let (Op::Compare(Compare::LtS), &[own, bound]) = (func[test].op, &func[test].args[..]) else {
+            return None;
+        };
+        let (Op::Binary(Binary::Add), &[x, y]) = (func[bound].op, &func[bound].args[..]) else {
+            return None;
+        };
+        let length = if x == start { y } else { (y == start).then_some(x)? };
+        let is_shared = !variance.varies(length) && homes.is_invariant(&graph.loops, id, length);
+        (own == counter && is_shared && func[bound].flags.contains(Flags::NO_SIGNED_WRAP)).then_some((test, length))
+    };
+    // The shared counter stops at the length, so it cannot wrap either.
+    let leaves = graph.exits(func, id).contains(&(header, 1));
+    let test = func[header].term.operand().filter(|&test| is_exact && leaves && homes.get(test) == Some(header));
+    let counted = test.and_then(length);
+    (has_barrier || counted.is_some()).then_some(())?;
 
     let shared = func.insts.push(Inst::new(Op::Param, ty, &[]));
     func[header].params[index] = shared;
@@ -59,6 +76,9 @@ fn share_counter(
     func[counter] = Inst { flags, pos, ..Inst::new(op, ty, &[start, shared]) };
     let next =
         func.append(latch, Inst { pos, ..Inst::new(Op::Binary(Binary::Add), ty, &[shared, step]) });
+    if let Some((test, length)) = counted {
+        func[test].args.copy_from_slice(&[shared, length]);
+    }
     let zero = func.constant(ty, 0);
     for (source, value) in [(preheader, zero), (latch, next)] {
         let edges = func[source].term.edges_mut().iter_mut();

@@ -26,6 +26,7 @@ mod known;
 mod loop_form;
 mod memory;
 mod orders;
+mod parts;
 mod reciprocal;
 mod reducible;
 mod replace;
@@ -102,6 +103,15 @@ pub fn optimize_item(func: &mut Function, facts: &Facts, effort: Effort) {
         optimizer.fold();
     }
     *func = compacted(func);
+}
+
+/// Packs narrow arithmetic in packet code. Only the wide lowering has the instructions.
+pub fn pack_narrow_values(func: &mut Function, facts: &Facts) {
+    if parts::has_narrow_values(func) {
+        let mut optimizer = Optimizer::new(func, facts, Stage::Packets);
+        optimizer.simplify();
+        parts::pack_parts(optimizer.func, &optimizer.cfg, &optimizer.ranges);
+    }
 }
 
 /// Prepares packet code for the legaliser.

@@ -19,6 +19,15 @@ const LOOP_TRIPS: f32 = 16.0;
 const WINDOW_INSTS: f32 = 100.0;
 /// What an instruction on a spilled value costs besides. Most reloads fold into it.
 const SPILL_CYCLES: f32 = 0.15;
+/// What a loop needs besides the values that it carries, and the load and store of one that spills.
+const WORKING_REGISTERS: f32 = 6.0;
+const CARRIED_SPILL_CYCLES: f32 = 1.0;
+/// Rows of global memory this far apart are separate streams. For each in a gang, an access costs
+/// this much more, as they outnumber the prefetchers and the ways of the cache.
+const STREAM_BYTES: u64 = 1024;
+const CYCLES_PER_STREAM: f32 = 0.04;
+/// An atomic instruction on a line that the core has to itself.
+const LOCKED_CYCLES: f32 = 8.0;
 /// The wait for a load from an unforeseeable address, which often misses the nearest cache.
 const GATHER_LATENCY: f32 = 50.0;
 /// What a branch on data costs scalar code on average.
@@ -145,6 +154,7 @@ impl Model<'_> {
             let enclosing = || std::iter::successors(scope, |&id| flow.loops[id].parent);
             let overlap = if scope.is_some() { 1.0 } else { (work.insts / WINDOW_INSTS).min(1.0) };
             let spill_cycles = spills.get(&scope).unwrap_or(&0.0) * work.insts * SPILL_CYCLES;
+            let spill_cycles = spill_cycles + scope.map_or(0.0, |id| self.carried_spills(id));
             let out_of_masks =
                 work.is_masked && gang.packet_count() as f32 * work.mask_parts.max(1.0) > 4.0;
             // Waiting hides behind other work, but never completely.
@@ -253,6 +263,15 @@ impl Model<'_> {
             .product()
     }
 
+    /// The cycles that a trip of a loop spends on carried values that do not fit the registers.
+    fn carried_spills(&self, id: Loop) -> f32 {
+        let Analysed { func, flow, shapes, .. } = self.code;
+        let params = func[flow.loops[id].header].params.iter().copied();
+        let carried = params.filter(|&it| shapes.of(func, it).is_varying() && !func.ty(it).is_bool());
+        let registers: f32 = carried.map(|it| self.copies(it) * self.registers(func.ty(it))).sum();
+        (registers + WORKING_REGISTERS - self.limits.target.registers() as f32).max(0.0) * CARRIED_SPILL_CYCLES
+    }
+
     /// For each scope, the share of its values that do not fit the registers at its worst point.
     fn spilled_shares(&self) -> FxHashMap<Option<Loop>, f32> {
         let Analysed { func, shapes, .. } = self.code;
@@ -308,8 +327,9 @@ impl Model<'_> {
                     None => (2.0 + lanes * 1.2, 20.0),
                 }
             }
-            Op::Atomic(..) | Op::Printf if is_packet => (2.0 + lanes * 2.5, 20.0),
-            Op::Atomic(..) | Op::Printf => (3.0, 0.0),
+            Op::Atomic(..) | Op::Printf if is_packet => (2.0 + lanes * (LOCKED_CYCLES - 0.5), 20.0),
+            Op::Atomic(_, Space::Local | Space::Private) => (2.0, 0.0),
+            Op::Atomic(..) | Op::Printf => (LOCKED_CYCLES, 0.0),
             Op::PtrNear | Op::Barrier => (0.1, 0.0),
             Op::SubGroup(op) => sub_group::cost(self.code, block, value, op),
             _ if is_packet => {
@@ -341,12 +361,16 @@ impl Model<'_> {
         let shape = shapes.at(func, flow, inst.args[0], block);
         let Some(offsets) = shape.likely() else { return scattered };
         let test = if shape.is_varying() { 1.5 } else { 0.0 };
-        if row_step(*gang, shapes.table.list(offsets), &[0], size.into()).is_some()
-            && size * gang.packets[1] >= 16
-        {
-            return test + 4.0 * direct.max(1.0);
+        let lanes = shapes.table.list(offsets);
+        let is_streams = is_global && lanes.get(1).is_some_and(|pitch| pitch.unsigned_abs() >= STREAM_BYTES);
+        let row_bytes = size * gang.packets[1];
+        if row_step(*gang, lanes, &[0], size.into()).is_some() && row_bytes >= 16 {
+            // The rest of a cache line is likely to be gone before another gang wants it.
+            let waste = if is_streams { (64 / row_bytes).max(1) as f32 } else { 1.0 };
+            return test + 3.0 * direct.max(1.0) * waste * if is_streams && is_store { 3.0 } else { 1.0 };
         }
-        test + match Pattern::new(
+        let streams = if is_streams { CYCLES_PER_STREAM * gang.lanes() as f32 } else { 0.0 };
+        test + streams + match Pattern::new(
             &shapes.table.list(offsets)[..gang.packet_lanes()],
             &[0],
             size.into(),

@@ -14,6 +14,7 @@ mod idioms;
 mod index;
 mod memory;
 mod range;
+mod regular;
 mod statement;
 mod sub_groups;
 mod types;
@@ -125,6 +126,9 @@ struct Generator {
 
 pub fn generate(seed: u64) -> String {
     let mut rng = Rng::with_seed(seed);
+    if seed % 4 == 3 {
+        return regular::generate(seed, rng);
+    }
     let (modern, with_groups) = (rng.u32(..3) == 0, rng.u32(..5) != 0);
     let range = Range::random(&mut rng, with_groups, modern);
     let scope = Scope {

@@ -36,7 +36,7 @@ impl Selector<'_> {
         self.def(code, view, [Operand::Immediate(kind, bits as i64)])
     }
 
-    /// A mask register of its own with every bit the same. Nothing ever writes k0.
+    /// A mask register of its own with every bit the same. What k0 holds does not matter.
     pub(super) fn uniform_mask(&mut self, set: bool) -> Reg {
         let code = if set { Code::VEX_Kxnorw_kr_kr_kr } else { Code::VEX_Kxorw_kr_kr_kr };
         self.def(code, View::Mask, [Operand::Fixed(Register::K0); 2])

@@ -15,6 +15,7 @@ mod convert;
 mod logic;
 mod memory;
 mod packet;
+mod parts;
 mod scalar;
 mod shuffle;
 
@@ -253,6 +254,7 @@ impl Selector<'_> {
             Op::Compare(op) if is_general => self.scalar_compare(op, args[0], args[1]),
             Op::Compare(op) => self.compare(op, args[0], args[1], false),
             Op::Cast(op) => self.cast(op, ty, args[0]),
+            Op::Parts(op, part) => self.parts(op, Type::of(part), args[0], args[1]),
             Op::Fma => self.fma(ty, args),
             Op::Select if is_general => self.conditional_move(args[0], args[1], args[2]),
             Op::Select => self.select(args[0], args[1], args[2]),

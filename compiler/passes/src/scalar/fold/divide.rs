@@ -103,7 +103,7 @@ impl Folder<'_> {
 
 /// A factor of `bits` bits and the least shift for which `(x * factor) >> (bits + shift)` is
 /// `x / divisor` for all `x` up to `limit`. There is one whenever `limit` is at most half the range.
-fn reciprocal(bits: u32, divisor: u64, limit: u64) -> Option<(u64, u32)> {
+pub fn reciprocal(bits: u32, divisor: u64, limit: u64) -> Option<(u64, u32)> {
     (0..=divisor.ilog2()).find_map(|shift| {
         let scale = 1u128 << (bits + shift);
         let factor = scale.div_ceil(divisor.into());

@@ -32,6 +32,7 @@ use gantry_ir::{Binary, Block, Cast, Compare, Flags, Function, Inst, Op, Pos, Ty
 use smallvec::SmallVec;
 
 use self::control::Paths;
+pub use self::divide::reciprocal;
 use self::numbering::{Entry, Numbering};
 use super::graph::count_uses;
 use super::known::{Known, Ranges, low_bits};
