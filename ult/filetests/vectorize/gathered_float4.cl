@@ -8,5 +8,5 @@ kernel void pick(global const int4 *points, global const int *list, global int *
     }
 }
 // no-remark: gather
-// run: global=100 points=[0..12] list=[2 -1000000 0 1 1*96] out=[-1*100]
+// run: global=100 points=[0..1200] list=[2 -1000000 0 1 1*96] out=[-1*100]
 // expect: out=[98 -1 2 34*97]

@@ -56,6 +56,7 @@ fn run_pass(pass: &str, func: &mut Function, module: &Module, id: FuncId) -> Res
         "canonicalize_loops" => scalar::canonicalize_loops(func),
         "optimize_item" => scalar::optimize_item(func, &facts, effort),
         "optimize_packets" => scalar::optimize_packets(func, &facts, effort),
+        "pack_narrow_values" => scalar::pack_narrow_values(func, &facts),
         "legalize" => *func = legalize(func, parameter.parse()?),
         _ => bail!("there is no pass `{name}`"),
     }

@@ -51,9 +51,14 @@ impl<'f> Editor<'f> {
         param
     }
 
+    /// Records that an instruction, or what stands for it, is in the block that is being filled.
+    pub fn set_home(&mut self, value: Value) {
+        self.homes[value] = self.block.into();
+    }
+
     /// Puts an existing instruction back.
     pub fn keep(&mut self, value: Value) {
-        self.homes[value] = self.block.into();
+        self.set_home(value);
         self.func[self.block].insts.push(value);
     }
 

@@ -29,7 +29,7 @@ pub fn split_wide_packets(func: &mut Function, target: Target, is_short: bool) {
     let cfg = Cfg::new(func);
     let half = target.lanes() / 2;
     let mut splitter =
-        Splitter { editor: Editor::new(func), half, is_short, shortened: FxHashMap::default(), halves: SecondaryMap::new() };
+        Splitter { editor: Editor::new(func), half, is_short, shortened: FxHashMap::default(), halves: SecondaryMap::new(), wholes: FxHashMap::default() };
     for &block in cfg.order() {
         splitter.rewrite_block(block);
     }
@@ -44,6 +44,8 @@ struct Splitter<'f> {
     shortened: FxHashMap<Value, Value>,
     /// The values that have been replaced by two.
     halves: SecondaryMap<Value, Option<[Value; 2]>>,
+    /// Those of them that have been joined again.
+    wholes: FxHashMap<Value, Value>,
 }
 
 impl Splitter<'_> {
@@ -64,6 +66,7 @@ impl Splitter<'_> {
         }
         let (insts, mut term) = self.editor.open(block);
         for value in insts {
+            self.editor.set_home(value);
             self.rewrite(value);
         }
         for edge in term.edges_mut() {
@@ -176,11 +179,19 @@ impl Splitter<'_> {
 
     fn whole(&mut self, value: Value) -> Value {
         let Some(halves) = self.halves[value] else { return value };
+        if let Some(&whole) = self.wholes.get(&value) {
+            return whole;
+        }
         let lane =
             |lane: u8| if lane < self.half || !self.is_short { lane.into() } else { Op::ANY_LANE };
         let lanes: Lanes = (0..2 * self.half).map(lane).collect();
         let op = Op::Shuffle(self.editor.func.lane_list(&lanes));
-        self.editor.derive(op, self.ty(value), &halves)
+        // A half may have folded to something earlier, so only the value's own block has both.
+        let current = self.editor.visit_home(value);
+        let whole = self.editor.push(op, self.ty(value), &halves);
+        self.editor.block = current;
+        self.wholes.insert(value, whole);
+        whole
     }
 
     fn run_of_lanes(&mut self, start: u8, count: u8) -> Op {

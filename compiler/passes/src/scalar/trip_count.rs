@@ -140,21 +140,8 @@ impl Slice<'_> {
 
     fn invariant(&self, value: Value) -> State {
         let inst = &self.func[value];
-        let bound = |side| {
-            let limited = inst.args.iter().find(|&&arg| !self.is_limit(arg))?;
-            self.sum(*limited).filter(|sum| sum.is_exact).map(|sum| Sum { side, ..sum })
-        };
-        let bound = match inst.op {
-            Op::Binary(Binary::MaxS) => bound(Ordering::Greater),
-            Op::Binary(Binary::MinS) => bound(Ordering::Less),
-            _ => None,
-        };
+        let bound = unclamped(self.func, inst.op, inst.args.iter().map(|&arg| self.sum(arg)));
         State { known: self.ranges.get(self.func, value), sum: self.sum(value), bound }
-    }
-
-    /// Whether `value` is a constant or an argument, or one of those plus a constant.
-    fn is_limit(&self, value: Value) -> bool {
-        self.sum(value).is_none_or(|sum| matches!(self.func[sum.base].op, Op::Arg(_)))
     }
 
     fn sum(&self, value: Value) -> Option<Sum> {
@@ -180,6 +167,17 @@ impl Slice<'_> {
             self.values[*index] = step(self.func, inst, &operands).unwrap_or(Known::any(ty).into());
         }
     }
+}
+
+/// For a minimum or a maximum, the operand that is neither a constant nor an argument.
+fn unclamped(func: &Function, op: Op, operands: impl Iterator<Item = Option<Sum>>) -> Option<Sum> {
+    let side = match op {
+        Op::Binary(Binary::MaxS) => Ordering::Greater,
+        Op::Binary(Binary::MinS) => Ordering::Less,
+        _ => return None,
+    };
+    let sum = operands.flatten().find(|sum| !matches!(func[sum.base].op, Op::Arg(_)))?;
+    Some(Sum { side, ..sum })
 }
 
 fn add_constant(inst: &Inst, sum: Option<Sum>, addend: Known) -> Option<Sum> {
@@ -208,7 +206,8 @@ fn step(func: &Function, inst: &Inst, operands: &[State]) -> Option<State> {
             Some(State { known, sum, bound })
         }
         (Op::Binary(op), [x, y]) if !ty.is_float() => {
-            Some(Known::binary(op, ty, x.known, y.known).0.into())
+            let bound = unclamped(func, inst.op, [x.sum, y.sum].into_iter());
+            Some(State { bound, ..Known::binary(op, ty, x.known, y.known).0.into() })
         }
         (Op::Compare(op), [x, y]) => {
             let by_range = Orders::between(operand_ty, x.known, y.known).decide(op).map(u64::from);

@@ -37,7 +37,7 @@ pub fn generate(seed: u64, rng: Rng) -> String {
     let body = t.any(&kinds)(&mut t);
     let (declarations, values): (Vec<_>, Vec<_>) = t.parameters.into_iter().unzip();
     format!(
-        "// GivenRandomKernel{seed}WhenRunningThenAllEnginesAgree\n\
+        "// GivenRandomKernel{seed}WhenRunningThenAllEnginesAgree\n// options: -cl-std=CL3.0\n\
          kernel void random({}) {{\n{body}\n}}\n// run: {} seed={seed} {}\n",
         declarations.join(", "),
         t.range,
@@ -262,9 +262,10 @@ impl Template {
         self.parameters.push((format!("volatile global {real} *bins"), format!("bins=[0*{}]", bins + 1)));
         let sum = format!("as_{bits}(as_{real}(old) {} x)", self.any(&["+", "-"]));
         let exchange = format!("atom_cmpxchg(p, old, {sum})");
+        let load = format!("atomic_load((volatile global atomic_{bits} *)p)");
         let retry = match self.rng.bool() {
-            true => format!("do old = *p; while ({exchange} != old);"),
-            false => format!("{bits} seen = *p;\ndo {{ old = seen; seen = {exchange}; }} while (seen != old);"),
+            true => format!("do old = {load}; while ({exchange} != old);"),
+            false => format!("{bits} seen = {load};\ndo {{ old = seen; seen = {exchange}; }} while (seen != old);"),
         };
         format!(
             "{each}volatile global {bits} *p = (volatile global {bits} *)&bins[{bin} % {bins} + 1];\n\

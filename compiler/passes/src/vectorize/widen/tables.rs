@@ -128,7 +128,7 @@ impl Widener<'_, '_> {
     /// Whether `value` follows from ids, with no step that scales them by more than `scale`.
     fn rises_gently(&self, value: Value, scale: u64, depth: u32) -> bool {
         let (inst, shape) = (&self.func[value], self.shape(value));
-        if let Some(offsets) = shape.likely() {
+        if let Some(offsets) = shape.likely().filter(|_| inst.ty.is_int() || shape.is_uniform()) {
             let lanes = &self.shapes.table.list(offsets)[..self.lanes()];
             return lanes.iter().all(|lane| lane.unsigned_abs() <= scale * lanes.len() as u64);
         }
