@@ -68,6 +68,31 @@ pub fn spirv_and_source(library: Option<&Path>, llvm: u32) -> Result<Vec<Driver>
     Ok(vec![spirv, Driver { name: "Source".into(), is_peer: true, ..source }])
 }
 
+/// What checked mode is timed against.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Yardstick {
+    Unchecked,
+    /// From Debian's package, with its default checks.
+    Oclgrind,
+}
+
+/// Gantry in checked mode, and its peer.
+pub fn checked_and(yardstick: Yardstick, library: Option<&Path>) -> Result<Vec<Driver>> {
+    let plain = gantry(&locate_library(library)?, Target::Auto);
+    let environment = vec![("GANTRY_CHECK", "1".into())];
+    let checked = Driver { name: "Checked".into(), environment, ..plain.clone() };
+    let peer = match yardstick {
+        Yardstick::Unchecked => Driver { name: "Unchecked".into(), is_peer: true, ..plain },
+        Yardstick::Oclgrind => {
+            let library = PathBuf::from("/usr/lib/oclgrind/liboclgrind-rt-icd.so");
+            ensure!(library.is_file(), "there is no {library:?}: install the package `oclgrind`");
+            let (name, platform) = ("Oclgrind".into(), "Oclgrind".into());
+            Driver { name, platform, library, is_peer: true, ..plain }
+        }
+    };
+    Ok(vec![checked, peer])
+}
+
 fn gantry(library: &Path, target: Target) -> Driver {
     let platform = MANIFEST.name.clone();
     let (name, environment) = match target {

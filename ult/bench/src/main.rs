@@ -15,7 +15,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Parser, Subcommand};
 
-use crate::drivers::{Driver, Kind, Target};
+use crate::drivers::{Driver, Kind, Target, Yardstick};
 use crate::kernels::workload::{Case, load_all};
 use crate::report::{Column, Report, Row};
 use crate::worker::{Request, Worker};
@@ -77,6 +77,9 @@ struct Selection {
     /// Time Gantry on SPIR-V from `clang-LLVM` and `llvm-spirv-LLVM`, against itself on source
     #[arg(long, value_name = "LLVM", conflicts_with_all = ["drivers", "targets"])]
     spirv: Option<u32>,
+    /// Time Gantry's checked mode against this, in place of the drivers
+    #[arg(long, value_name = "YARDSTICK", conflicts_with_all = ["drivers", "targets", "spirv"])]
+    checked: Option<Yardstick>,
     /// Also write the results to this file as JSON
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -141,9 +144,10 @@ impl Selection {
             return items.iter().try_for_each(|(name, _)| Ok(writeln!(out, "{name}")?));
         }
 
-        let mut drivers = match self.spirv {
-            Some(llvm) => drivers::spirv_and_source(self.library.as_deref(), llvm)?,
-            None => drivers::select(&self.drivers, self.library.as_deref(), &self.targets)?,
+        let mut drivers = match (self.spirv, self.checked) {
+            (Some(llvm), _) => drivers::spirv_and_source(self.library.as_deref(), llvm)?,
+            (_, Some(yardstick)) => drivers::checked_and(yardstick, self.library.as_deref())?,
+            _ => drivers::select(&self.drivers, self.library.as_deref(), &self.targets)?,
         };
         if table == Table::Costs {
             drivers.iter_mut().for_each(Driver::disable_cache);
