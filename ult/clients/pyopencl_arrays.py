@@ -35,15 +35,16 @@ def check_size(queue: cl.CommandQueue, size: int) -> None:
 
 
 def main() -> None:
-    """Check every size on Gantry, which must be the only platform."""
+    """Check every size on Gantry."""
     # A clean build has an empty log.
     warnings.simplefilter("error", cl.CompilerWarning)
     platforms = cl.get_platforms()
     names = [platform.name for platform in platforms]
-    if names != ["Gantry"]:
-        sys.exit(f"expected Gantry as the only platform, but found {names}")
+    if "Gantry" not in names:
+        sys.exit(f"expected Gantry among the platforms, but found {names}")
 
-    queue = cl.CommandQueue(cl.Context(platforms[0].get_devices()))
+    gantry = platforms[names.index("Gantry")]
+    queue = cl.CommandQueue(cl.Context(gantry.get_devices()))
     for size in SIZES:
         check_size(queue, size)
     print(
