@@ -117,7 +117,7 @@ impl Kernel {
     ) -> Result<Work, ArgumentError> {
         let arguments = self.arguments.snapshot(self.info(), code.local_bytes())?;
         let Some(range) = range else { return Ok(Work::nothing()) };
-        let reach = SETTINGS.codegen.check.then(|| {
+        let reach = SETTINGS.codegen.check.map(|_| {
             let shared = self.program.context.shared_allocations();
             Box::new(Reach { read_only: self.arguments.read_only(), shared })
         });

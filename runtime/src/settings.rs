@@ -5,8 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Once};
 
-use gantry_compiler::{CodegenSettings, Target};
-use gantry_protocol::{CHECK, CHECK_LOG, PROFILE};
+use gantry_compiler::{Allowed, CodegenSettings, Target};
+use gantry_protocol::{ALLOWANCES, CHECK, CHECK_ALLOW, CHECK_LOG, PROFILE};
 
 use crate::Machine;
 
@@ -27,7 +27,8 @@ pub(crate) static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
         dump_into: None,
         packets: read("GANTRY_PACKETS", parse_packets),
         cache_bytes: Machine::get().cache_bytes,
-        check: read(CHECK, parse_switch).unwrap_or(false),
+        check: (read(CHECK, parse_switch) == Some(true))
+            .then(|| read(CHECK_ALLOW, parse_allowed).unwrap_or_default()),
         general: false,
     },
 });
@@ -57,6 +58,16 @@ fn parse_switch(text: &str) -> Result<bool, String> {
         "0" => Ok(false),
         _ => Err(format!("expected 1 or 0, found {text:?}")),
     }
+}
+
+fn parse_allowed(text: &str) -> Result<Allowed, String> {
+    let names = parse_list(text)?;
+    if let Some(name) = names.iter().find(|name| !ALLOWANCES.contains(&name.as_str())) {
+        return Err(format!("{name:?} is none of {}", ALLOWANCES.join(", ")));
+    }
+    let [read_only_writes, divergent_barriers, races] =
+        ALLOWANCES.map(|fault| names.iter().any(|name| name == fault));
+    Ok(Allowed { read_only_writes, divergent_barriers, races })
 }
 
 fn parse_target(text: &str) -> Result<Target, String> {

@@ -18,6 +18,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use gantry_ir::{KernelInfo, Target};
+pub use gantry_passes::check::Allowed;
 pub use gantry_passes::{MAX_GROUP_ITEMS, MAX_PRIVATE_BYTES, Remark, SHORT_PACKETS};
 use parking_lot::Mutex;
 
@@ -40,8 +41,8 @@ pub struct CodegenSettings {
     pub packets: Option<u8>,
     /// Never specialise on a launch.
     pub general: bool,
-    /// Add the checks of [`gantry_passes::check`].
-    pub check: bool,
+    /// Add the checks of [`gantry_passes::check`], but for these faults.
+    pub check: Option<Allowed>,
     /// The size of the last level of cache. Outputs of half that bypass it. With 0, none does.
     pub cache_bytes: u64,
     /// Stages to print on standard error, by name.

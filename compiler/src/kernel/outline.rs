@@ -67,10 +67,9 @@ impl Outline {
         let module = program.module();
         let facts = Facts { args: &info.args, ..Facts::none(module) };
         let flat = match program.settings.check {
-            true => {
-                check::instrument(&facts, info.entry).map(|(func, checks)| (func, Some(checks)))
-            }
-            false => {
+            Some(allowed) => check::instrument(&facts, info.entry, allowed)
+                .map(|(func, checks)| (func, Some(checks))),
+            None => {
                 scalar::flatten(module, info.entry, &program.flattened).map(|func| (func, None))
             }
         };

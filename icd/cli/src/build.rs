@@ -9,7 +9,6 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use clap::builder::PossibleValuesParser;
 use gantry_protocol::{Findings, Inquiry, Rehearsal};
 
 use crate::explain;
@@ -23,7 +22,7 @@ pub struct Build {
     #[arg(long)]
     explain: bool,
     /// Print these stages of the compiler
-    #[arg(long, value_name = "STAGE,...", value_delimiter = ',', value_parser = PossibleValuesParser::new(STAGES))]
+    #[arg(long, value_name = "STAGE,...", value_delimiter = ',', value_parser = STAGES)]
     emit: Vec<String>,
     /// Explain or emit this kernel alone
     #[arg(long, value_name = "NAME")]
@@ -40,7 +39,7 @@ pub struct Build {
     /// OpenCL C, or SPIR-V if its name ends in .spv
     file: PathBuf,
     /// Options as for clBuildProgram, such as -D N=4 or -cl-std=CL3.0
-    #[arg(allow_hyphen_values = true)]
+    #[arg(allow_hyphen_values = true, value_name = "BUILD_OPTIONS")]
     options: Vec<OsString>,
 }
 

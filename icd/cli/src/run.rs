@@ -10,7 +10,7 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, Result};
 use clap::Args;
 use gantry_client::{show_only, supervise};
-use gantry_protocol::{CHECK, CHECK_LOG, PROFILE};
+use gantry_protocol::{ALLOWANCES, CHECK, CHECK_ALLOW, CHECK_LOG, PROFILE};
 use tempfile::NamedTempFile;
 
 use crate::profile::Profile;
@@ -20,6 +20,9 @@ pub struct Run {
     /// Stop a kernel at an access out of bounds, a race or a divergent barrier, and say where
     #[arg(long)]
     check: bool,
+    /// Let these faults pass the check
+    #[arg(long, value_name = "FAULT,...", value_delimiter = ',', requires = "check", value_parser = ALLOWANCES)]
+    allow: Vec<String>,
     /// End with a table of the kernels and their times
     #[arg(long)]
     profile: bool,
@@ -48,6 +51,9 @@ impl Run {
         let [reports, records] = [NamedTempFile::new()?, NamedTempFile::new()?];
         if self.check {
             command.env(CHECK, "1").env(CHECK_LOG, reports.path());
+        }
+        if !self.allow.is_empty() {
+            command.env(CHECK_ALLOW, self.allow.join(","));
         }
         if profiles {
             command.env(PROFILE, records.path());

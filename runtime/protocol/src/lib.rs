@@ -10,8 +10,12 @@ use serde::{Deserialize, Serialize};
 
 /// The variables by which `gantry run` asks for checks, and for files of reports and [`Record`]s.
 pub const CHECK: &str = "GANTRY_CHECK";
+pub const CHECK_ALLOW: &str = "GANTRY_CHECK_ALLOW";
 pub const CHECK_LOG: &str = "GANTRY_CHECK_LOG";
 pub const PROFILE: &str = "GANTRY_PROFILE";
+
+/// What [`CHECK_ALLOW`] may list.
+pub const ALLOWANCES: [&str; 3] = ["read-only", "barriers", "races"];
 
 /// One line of a profile.
 #[derive(Debug, Deserialize, Serialize)]

@@ -8,7 +8,7 @@ use gantry_ir::cfg::Cfg;
 use gantry_ir::{AtomicOp, Binary, Compare, Function, Op, Space, Type, Value};
 
 use super::shadow::{Clock, Shadow, group_items};
-use super::{Emitter, Fault};
+use super::{Allowed, Emitter, Fault};
 use crate::Facts;
 use crate::barriers::split_barriers;
 use crate::item::{Tiling, bind_ids, lower_addresses};
@@ -21,10 +21,11 @@ pub struct Arrivals {
 }
 
 impl Arrivals {
-    pub fn new(func: &Function, cfg: &Cfg, facts: &Facts) -> Self {
+    pub fn new(func: &Function, cfg: &Cfg, facts: &Facts, allowed: Allowed) -> Self {
         let insts = cfg.order().iter().flat_map(|&block| &func[block].insts);
         let barriers = insts.filter(|&&value| func[value].op == Op::Barrier).count();
-        let is_needed = barriers > 0 && may_diverge(func.clone(), facts);
+        let is_needed =
+            barriers > 0 && !allowed.divergent_barriers && may_diverge(func.clone(), facts);
         Self { barriers: if is_needed { barriers } else { 0 }, emitted: 0 }
     }
 

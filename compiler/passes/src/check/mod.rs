@@ -44,6 +44,14 @@ use crate::scalar::{self, LimitError};
 
 const SUB_GROUP_BARRIER: Op = Op::SubGroup(SubGroupOp::Barrier);
 
+/// The faults to let pass. Programs written for GPUs often have them, and get away with it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Allowed {
+    pub read_only_writes: bool,
+    pub divergent_barriers: bool,
+    pub races: bool,
+}
+
 /// What a report needs to know of a checked kernel.
 pub struct Checks {
     /// By the number in [`Op::Check`].
@@ -131,7 +139,11 @@ impl Reference {
 }
 
 /// A kernel's entry with every call inlined and every check added.
-pub fn instrument(facts: &Facts, entry: FuncId) -> Result<(Function, Checks), LimitError> {
+pub fn instrument(
+    facts: &Facts,
+    entry: FuncId,
+    allowed: Allowed,
+) -> Result<(Function, Checks), LimitError> {
     let mut func = scalar::flatten_verbatim(facts.module, entry)?;
     scalar::promote_harmless_slots(&mut func);
     define_everything(&mut func);
@@ -139,8 +151,8 @@ pub fn instrument(facts: &Facts, entry: FuncId) -> Result<(Function, Checks), Li
 
     let cfg = Cfg::new(&func);
     let mut pointers = Pointers::new(&func, &cfg, facts);
-    let races = Races::new(&func, &cfg, &pointers);
-    let mut arrivals = Arrivals::new(&func, &cfg, facts);
+    let races = Races::new(&func, &cfg, &pointers, allowed);
+    let mut arrivals = Arrivals::new(&func, &cfg, facts, allowed);
     let mut emitter = Emitter { b: Builder::new(&mut func, Function::ENTRY), sites: Vec::new() };
     let mut shadow = Shadow::new(facts, &races, arrivals.counters());
 

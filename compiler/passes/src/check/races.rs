@@ -18,7 +18,7 @@ use super::bounds::describe;
 use super::pointers::{Pointer, Pointers};
 use super::shadow::Shadow;
 use super::stamp::Stamp;
-use super::{Emitter, Fault, Object, Reference, SUB_GROUP_BARRIER, Touch};
+use super::{Allowed, Emitter, Fault, Object, Reference, SUB_GROUP_BARRIER, Touch};
 
 /// The most lines that a report offers for the other access.
 const MAX_RIVAL_LINES: usize = 4;
@@ -58,12 +58,13 @@ fn add_line(lines: &mut Lines, touch: Touch, pos: Pos) {
 }
 
 impl Races {
-    pub fn new(func: &Function, cfg: &Cfg, pointers: &Pointers) -> Self {
+    pub fn new(func: &Function, cfg: &Cfg, pointers: &Pointers, allowed: Allowed) -> Self {
         let local = |(value, phase)| {
             let reference = Reference::of(func, value).filter(|&it| pointers.may_be_local(it))?;
             Some((value, phase, reference, pointers.only(reference.address)))
         };
-        let accesses: Vec<_> = phases(func, cfg).into_iter().filter_map(local).collect();
+        let watched = if allowed.races { Vec::new() } else { phases(func, cfg) };
+        let accesses: Vec<_> = watched.into_iter().filter_map(local).collect();
         let mut circles = FxHashMap::<(usize, Circle), Lines>::default();
         for &(value, phase, Reference { touch, .. }, only) in &accesses {
             for circle in [Circle::To(only), Circle::All] {

@@ -88,6 +88,7 @@ impl<'a> Checker<'a> {
 
     pub fn set_reach(&mut self, reach: &Reach) {
         let program = &self.kernel.program;
+        let is_strict = program.settings.check.is_some_and(|allowed| !allowed.read_only_writes);
         let variables = program.module().globals.iter().zip(&program.addresses);
         let variables =
             variables.filter(|(_, address)| **address != 0).map(|((id, it), &address)| {
@@ -101,16 +102,18 @@ impl<'a> Checker<'a> {
             });
         let shared = reach.shared.iter().enumerate().map(|(index, (range, read_only))| {
             let size = (range.end - range.start) as i64;
-            Extent::new(Object::Shared(index), range.start, 0, size, *read_only)
+            Extent::new(Object::Shared(index), range.start, 0, size, is_strict && *read_only)
         });
         self.allocations = variables.chain(shared).collect();
         self.allocations.sort_unstable_by_key(start);
         let args = self.kernel.info().args.iter().enumerate();
-        self.arguments = args.map(|(index, arg)| self.argument(index, arg, reach)).collect();
+        let read_only = |index| is_strict && reach.read_only.contains(&index);
+        self.arguments =
+            args.map(|(index, arg)| self.argument(index, arg, read_only(index))).collect();
         self.block = self.extended_block();
     }
 
-    fn argument(&self, index: usize, arg: &ArgInfo, reach: &Reach) -> Extent {
+    fn argument(&self, index: usize, arg: &ArgInfo, read_only: bool) -> Extent {
         let object = Object::Argument(index);
         let field = |offset| u64::from_ne_bytes(word(self.args, arg.offset + offset));
         let space = match arg.kind {
@@ -119,7 +122,7 @@ impl<'a> Checker<'a> {
             kind => return Extent::new(object, 0, 0, kind.block_bytes().into(), true),
         };
         let (address, bytes) = (field(0), field(8));
-        let read_only = space == Space::Constant || reach.read_only.contains(&index);
+        let read_only = read_only || space == Space::Constant;
         if bytes != u64::MAX {
             return Extent::new(object, address, 0, bytes as i64, read_only);
         }

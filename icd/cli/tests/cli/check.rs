@@ -8,7 +8,14 @@ use crate::{Home, assert_outcome};
 
 const SOURCE: &str = "#line 1 \"poke.cl\"
 kernel void poke(global int *data, int at) { data[at] = 7; }
-kernel void chase(global ulong *link, int at) { ((global int *)*link)[at] = 7; }";
+kernel void chase(global ulong *link, int at) { ((global int *)*link)[at] = 7; }
+kernel void sloppy(global int *data, int at) {
+    local int last;
+    last = get_local_id(0);
+    if (get_local_id(0) == 0) return;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    data[at] = last;
+}";
 
 fn kernel(session: &Session, name: &str) -> Kernel {
     session.build(SOURCE, "").unwrap().kernel(name).unwrap()
@@ -18,7 +25,7 @@ fn kernel(session: &Session, name: &str) -> Kernel {
 fn launch(session: &Session, kernel: &Kernel, at: i32) -> bool {
     let queue = session.queue(0).unwrap();
     kernel.set_argument(1, Argument::Value(&at.to_ne_bytes())).unwrap();
-    queue.launch(kernel, &[1], &[]).unwrap();
+    queue.launch(kernel, &[2], &[2]).unwrap();
     queue.finish().is_ok()
 }
 
@@ -128,4 +135,22 @@ fn GivenPointerStoredInMemoryWhenCheckedThenSharedAllocationsAreBoundedAndTheHos
         "poke.cl:2: out of bounds: work-item 0 writes 4 bytes at offset 32 of the SVM",
     );
     assert_outcome(&output, 1, "1 launch failed a check");
+}
+
+#[test]
+fn GivenAllowedFaultsWhenCheckedThenOnlyTheOthersAreReported() {
+    let application = |session: &Session| {
+        launch(
+            session,
+            &on_pointer(session, "sloppy", shared(session, sys::CL_MEM_READ_ONLY, 4)),
+            0,
+        );
+    };
+    let allowing =
+        |faults| Home::with_driver().run_application(&["--check", "--allow", faults], application);
+    assert_outcome(&allowing("barriers,read-only"), 1, "data race");
+    assert_outcome(&allowing("races,read-only"), 1, "divergent barrier");
+    assert_outcome(&allowing("races,barriers"), 1, "read-only memory");
+    assert_outcome(&allowing("races,barriers,read-only"), 0, "");
+    assert_outcome(&allowing("bounds"), 2, "possible values: read-only");
 }
