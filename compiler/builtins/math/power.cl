@@ -23,8 +23,9 @@ T pow(T x, T y) {
         result = odd ? FLIP(T, U, result, SIGN_OF(U, x)) : result;
         result = (x < 0) & (a < INFINITY) & !integer ? NAN : result;
     }
-    // Kernels often square this way, and then nothing else is left of the function.
-    return y == 2 ? x * x : result;
+    // Kernels often take small powers this way, and then nothing else is left of the function.
+    T square = x * x;
+    return (y == 2) | (y == 3) | (y == 4) ? square * (y == 2 ? 1 : y == 3 ? x : square) : result;
 }
 
 // The sign of `x` if `n` is odd.

@@ -59,14 +59,14 @@ impl<'a> Launch<'a> {
         threads: usize,
     ) -> Result<Self, LaunchError> {
         let (info, layout) = (kernel.info(), &variant.layout);
-        let global = range.global.map(|size| size as u64);
+        let global = layout.global.unwrap_or(range.global.map(|size| size as u64));
         let count = |whole: [u64; 3], size: [u64; 3]| {
             [0, 1, 2].map(|d| if size[d] == 1 { whole[d] } else { whole[d].div_ceil(size[d]) })
         };
         let [extent, group] = [global, local].map(|sizes| layout.axes.map(|axis| sizes[axis]));
         let tile = match layout.tiling {
             Tiling::Groups => group,
-            Tiling::Free => free_tile(layout, extent, threads, variant.estimate_nanos(1.0)),
+            Tiling::Free => free_tile(layout, extent, threads, variant.estimate_nanos(range.items())),
         };
 
         let mut end = layout.local_bytes;
@@ -212,10 +212,10 @@ impl<'a> Launch<'a> {
 }
 
 /// A box of whole gangs: rows as long as possible, since those stream best.
-fn free_tile(layout: &Layout, global: [u64; 3], threads: usize, nanos_per_item: f64) -> [u64; 3] {
+fn free_tile(layout: &Layout, global: [u64; 3], threads: usize, nanos: f64) -> [u64; 3] {
     let items = global.iter().fold(1u64, |items, &size| items.saturating_mul(size));
     let share = items / (threads.max(1) as u64 * TILES_PER_THREAD);
-    let wanted = share.max((MIN_TILE_NANOS / nanos_per_item) as u64).clamp(1, 1 << 30);
+    let wanted = share.max((MIN_TILE_NANOS / nanos * items as f64) as u64).clamp(1, 1 << 30);
     let [width, height] = layout.gang.map(u64::from);
     let columns = wanted.div_ceil(height).min(global[0]).next_multiple_of(width);
     let rows = (wanted / columns).clamp(1, global[1]).next_multiple_of(height);

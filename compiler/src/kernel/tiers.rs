@@ -12,6 +12,8 @@ use super::variant::Variant;
 
 /// The most variants that a kernel keeps. The oldest makes way.
 const MAX_VARIANTS: usize = 16;
+/// How many signatures before the last are remembered. Each may earn a variant and its rival.
+const MAX_EARLIER: usize = 5;
 /// A property that has changed more often than this is expected to change again.
 const MAX_STABLE_CHANGES: u8 = 1;
 /// Exact code replaces code for the stable properties after running this many compile times.
@@ -48,8 +50,10 @@ pub struct History {
     changes: Vec<u8>,
     /// The time in general code since the last compile.
     general_nanos: f64,
-    /// The time in the launches since the signature last changed.
+    /// The time in the launches of the last signature.
     streak_nanos: f64,
+    /// The same for the signatures before it, the latest last, since passes often take turns.
+    earlier: Vec<(Signature, f64)>,
 }
 
 impl History {
@@ -69,7 +73,10 @@ impl History {
         if settings.general {
             return best.ok_or(Tier::General);
         }
-        let streak_nanos = if *signature == self.last { self.streak_nanos } else { 0.0 };
+        let streak_nanos = match *signature == self.last {
+            true => self.streak_nanos,
+            false => self.position(signature).map_or(0.0, |index| self.earlier[index].1),
+        };
         if let Some(exact) = best.filter(|variant| variant.openness == 0) {
             let is_due = |_: &u8| {
                 streak_nanos > RIVAL_PAYBACK * exact.compile_nanos
@@ -97,7 +104,7 @@ impl History {
         let timed = self.variants.iter().rfind(|variant| variant.tier != Tier::General);
         let guess = COMPILE_NANOS + COMPILE_NANOS_PER_INST * outline.size as f64;
         let compile_nanos = timed.map_or(guess, |variant| variant.compile_nanos);
-        if streak_nanos + nanos > EXACT_PAYBACK * compile_nanos {
+        if EXPECTED_REPEATS * streak_nanos + nanos > EXACT_PAYBACK * compile_nanos {
             return Err(Tier::Exact);
         }
         match best {
@@ -113,6 +120,10 @@ impl History {
 
     pub fn variants(&self) -> impl Iterator<Item = &Variant> {
         self.variants.iter().map(Arc::as_ref)
+    }
+
+    fn position(&self, signature: &Signature) -> Option<usize> {
+        self.earlier.iter().position(|(earlier, _)| earlier == signature)
     }
 
     fn has_changed(&self, signature: &Signature, index: usize) -> bool {
@@ -150,8 +161,12 @@ impl History {
                 self.changes[index] =
                     self.changes[index].saturating_add(self.has_changed(signature, index).into());
             }
-            self.last.clone_from(signature);
-            self.streak_nanos = 0.0;
+            let known = self.position(signature).map(|index| self.earlier.remove(index).1);
+            if self.earlier.len() == MAX_EARLIER {
+                self.earlier.remove(0);
+            }
+            let last = std::mem::replace(&mut self.last, signature.clone());
+            self.earlier.push((last, std::mem::replace(&mut self.streak_nanos, known.unwrap_or(0.0))));
         }
         let nanos = variant.estimate_nanos(items);
         self.streak_nanos += nanos;

@@ -65,7 +65,7 @@ pub fn in_child(text: impl AsRef<[u8]>, engines: &[Engine], strict: bool) -> Res
     let said = said.trim().lines().take(8).collect::<Vec<_>>().join("\n");
     Ok(match status.map(|status| (status.code(), status)) {
         Some((Some(0), _)) => Verdict::Agreed,
-        Some((Some(code), _)) if code == INVALID.into() => Verdict::Invalid(said),
+        Some((Some(code), _)) if code == i32::from(INVALID) => Verdict::Invalid(said),
         Some((Some(_), _)) => Verdict::Failed { step, message: said },
         Some((None, status)) => Verdict::Failed { step, message: format!("{status} {said}") },
         None => Verdict::Failed { step, message: "the time ran out".into() },

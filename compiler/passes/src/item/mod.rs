@@ -5,6 +5,7 @@ mod addresses;
 mod ids;
 mod private;
 mod provenance;
+mod reshape;
 mod tallies;
 
 use gantry_ir::cfg::Cfg;
@@ -16,6 +17,7 @@ pub(crate) use addresses::lower_addresses;
 pub use ids::Tiling;
 pub(crate) use ids::{bind_ids, choose_tiling, privatize_group};
 pub(crate) use private::{Frame, lane_offset};
+pub(crate) use reshape::reshape;
 pub use tallies::Tally;
 pub(crate) use tallies::privatize_tallies;
 

@@ -22,7 +22,7 @@ pub use header::{
 pub(crate) use scratch::{Scratch, from_word, to_word, word_type};
 
 use crate::Facts;
-use crate::item::{Tally, Tiling, privatize_group, privatize_tallies};
+use crate::item::{Tally, Tiling, privatize_group, privatize_tallies, reshape};
 use crate::scalar::{self, Effort, LimitError};
 use crate::vectorize::{Flow, Remark};
 
@@ -62,6 +62,8 @@ pub struct Lowered {
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     pub tiling: Tiling,
+    /// The global size to run in place of the launch's own.
+    pub global: Option<[u64; 3]>,
     /// The launch's dimensions in the order of tiles and gangs, starting with that of the lanes.
     pub axes: [usize; 3],
     /// The width and height that a free tile must be a multiple of.
@@ -113,13 +115,21 @@ pub fn lower_kernel(
     privatize_group(&mut func, facts);
     scalar::optimize_item(&mut func, facts, request.effort);
     let tallies = privatize_tallies(&mut func, facts, request.threads);
+    let may_reshape = request.effort == Effort::Full && !request.is_checked && !has_sub_groups;
+    let reshaped = may_reshape.then(|| reshape(&mut func, facts)).flatten();
+    let items = |facts: &Facts| (0..3).filter_map(|d| facts.known(Query::GlobalSize(d))).map(|it| it as f32).product::<f32>();
+    let growth = reshaped.as_ref().map_or(1.0, |(_, new)| items(new) / items(facts));
+    let facts = reshaped.as_ref().map_or(facts, |(_, facts)| facts);
+    if reshaped.is_some() {
+        scalar::optimize_item(&mut func, facts, Effort::Full);
+    }
     if has_sub_groups {
         turns::mark_polls(&mut func);
         func = scalar::compacted(&func);
     }
     (request.observe)("item", &func);
     let arrangement = arrange(&func, facts, request)?;
-    let (cycles_per_item, rival) = (arrangement.cycles_per_item(), arrangement.rival());
+    let (cycles_per_item, rival) = (arrangement.cycles_per_item() * growth, arrangement.rival());
     let contends = request.effort == Effort::Full && !has_sub_groups && contends(&func);
     let Arrangement { shared, frame, plans, schedule, mut remarks } = arrangement;
 
@@ -141,6 +151,7 @@ pub fn lower_kernel(
     let (padding, stretch) = shared.straightened().map_or((1, 1), |it| (it.size, it.stretch));
     let turn_bytes = plans.iter().map(|plan| plan.turn_bytes(&shared)).max().unwrap_or(0);
     let layout = Layout {
+        global: reshaped.as_ref().map(|&(global, _)| global),
         axes: shared.axes.map(usize::from),
         tiling: shared.tiling,
         gang: [0, 1].map(|dimension| plans[0].choice.gang.extent(dimension)),

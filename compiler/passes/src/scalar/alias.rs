@@ -15,7 +15,7 @@ pub fn argument_at<'f>(facts: &Facts<'f>, offset: u32) -> Option<&'f ArgInfo> {
     (offset - arg.offset < arg.kind.block_bytes()).then_some(arg)
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Object {
     Slot(Slot),
     Variable(GlobalId),

@@ -59,6 +59,26 @@ pub fn smear(bits: u64) -> u64 {
     low_bits(64 - bits.leading_zeros())
 }
 
+/// How many low bits of an integer, or of an address's offset in its object, are plainly zero.
+pub fn zero_bits(func: &Function, value: Value) -> u32 {
+    fn search(func: &Function, value: Value, depth: u32) -> u32 {
+        let inst = &func[value];
+        let of = |index: usize| search(func, inst.args[index], depth - 1);
+        match inst.op {
+            Op::Const(bits) => bits.trailing_zeros(),
+            _ if depth == 0 => 0,
+            Op::Binary(Binary::Shl) => of(0) + func.as_const(inst.args[1]).map_or(0, |count| count as u32 % 32),
+            Op::Binary(Binary::Mul) => of(0) + of(1),
+            Op::Binary(Binary::Add | Binary::Sub) => of(0).min(of(1)),
+            Op::Cast(Cast::Sext | Cast::Zext | Cast::Trunc) => of(0),
+            Op::PtrAdd if matches!(func[inst.args[0]].op, Op::Arg(_) | Op::GlobalAddr(_)) => of(1),
+            Op::PtrAdd => of(0).min(of(1)),
+            _ => 0,
+        }
+    }
+    search(func, value, 7)
+}
+
 impl Known {
     pub fn any(ty: Type) -> Self {
         let max = (ty.ones() >> 1) as i64;

@@ -23,13 +23,15 @@ type Term = (String, i128);
 
 pub fn generate(seed: u64, rng: Rng) -> String {
     let mut t = Template { rng, parameters: Vec::new(), range: String::new(), count: 0 };
-    let kinds: [fn(&mut Template) -> String; 9] = [
+    let kinds: [fn(&mut Template) -> String; 11] = [
         Template::components,
         Template::components,
         Template::components,
         Template::transposition,
         Template::table,
         Template::rising_index,
+        Template::flat_id,
+        Template::vector_sums,
         Template::window,
         Template::chunks,
         Template::atomics,
@@ -214,6 +216,43 @@ impl Template {
         self.buffer("global", ty, "out", 2 * count + 128);
         let target = if *is_distinct && self.rng.bool() { index } else { "i" };
         format!("{start}{}out[{target}] = a[{index}];", self.any(&["", "", "if (a[i] & 1) "]))
+    }
+
+    /// An id that is taken apart into a column, a row and a plane.
+    fn flat_id(&mut self) -> String {
+        let start = self.line_of_items();
+        let (ty, step) = (self.any(&[Ty::UCHAR, Ty::UINT, Ty::UINT]), self.any(&[1, 1, 2, 3]));
+        let (width, height) = (self.any(&[6, 7, 8, 12, 14, 16, 28, 30]), self.any(&[2, 3, 4, 5]));
+        self.buffer("global", ty, "a", step * (self.count + 3));
+        self.buffer("global", Ty::UINT, "out", self.count);
+        let (w, h) = (self.number("w", width), self.number("h", height));
+        let (y, z) = self.any(&[("i / W % H", "i / W / H"), ("i % (W * H) / W", "i / (W * H)"), ("i / W", "get_local_id(0) & 0")]);
+        let x = self.any(&["i % W", "i - i / W * W"]);
+        let first = format!("((z * H + y) * W + x) * {step}");
+        format!(
+            "{start}const int W = {w}, H = {h}, x = {x}, y = {y}, z = {z};\nuint sum = z + y;\n\
+             if (x > 0 && x < W - 1) sum += a[{first} - {step}] * 3 + a[{first}] + a[{first} + 1] * 5 + a[{first} + {step}];\n\
+             out[i] = sum;"
+        )
+    }
+
+    /// Sums of vectors that are scaled by numbers, as in a product of matrices.
+    fn vector_sums(&mut self) -> String {
+        let start = self.line_of_items();
+        let (lane, lanes) = (self.any(&[Ty::UINT, Ty::FLOAT, Ty::ULONG]), self.any(&[2, 4, 4, 8, 16]));
+        let (ty, trips) = (lane.with_lanes(lanes), self.number("trips", 3));
+        self.buffer("global", ty, "a", self.count + 3);
+        self.buffer("global", lane, "b", self.count + 3);
+        self.buffer("global", ty, "out", self.count);
+        let steps: Vec<String> = (1..=lanes).map(|step| step.to_string()).collect();
+        let steps = format!("({ty})({})", steps.join(", "));
+        let factor = self.any(&["b[k]", "b[k]", "a[k]", "b[i]", "sum.s1", &steps]);
+        let first = self.any(&["0", "out[i]", "out[i].s0", &steps]);
+        let last = self.any(&["sum", "sum", "sum + out[i]", "sum + out[i].s1"]);
+        format!(
+            "{start}{ty} sum = {first};\n#pragma unroll 1\n\
+             for (int k = 0; k < {trips}; k++) sum += a[i + k] * {factor};\nout[i] = {last};"
+        )
     }
 
     /// A loop over a window that is cut off at the ends.

@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use gantry_ir::{Binary, Cast, Mem, Op, Space, Type, Unary, Value};
+use gantry_ir::{Binary, Cast, Compare, Mem, Op, Space, Type, Unary, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::access::{Pattern, Wants, locate, row_step};
@@ -214,14 +214,40 @@ impl Widener<'_, '_> {
         self.b.binary(Binary::And, active, owned)
     }
 
+    /// For lanes at even steps upwards: the least offset that an active one reads, and the bytes from
+    /// there to just past the greatest, which are 0 if none is active.
+    fn active_extent(&mut self, part: Part) -> Option<[Value; 2]> {
+        let (lanes, members) = (part.lanes, &part.accesses.offsets);
+        let step = lanes[1] - lanes[0];
+        (step > 0 && lanes.windows(2).all(|pair| pair[1] - pair[0] == step)).then_some(())?;
+        let bits = self.b.push(Op::MaskBits, Type::I32, &[part.mask]);
+        let (first, above) = (self.b.unary(Unary::Ctz, bits), self.b.unary(Unary::Clz, bits));
+        let skipped = self.b.binary_imm(Binary::Mul, first, step);
+        let low = self.b.binary_imm(Binary::Add, skipped, lanes[0] + members.iter().min()?);
+        let ends = self.b.binary(Binary::Add, first, above);
+        let outside = self.b.binary_imm(Binary::Mul, ends, -step);
+        let length = self.b.binary_imm(Binary::Add, outside, 31 * step + members.iter().max()? - members.iter().min()? + 1);
+        let (is_any, zero) = (self.b.compare_imm(Compare::Ne, bits, 0), self.b.int(Type::I32, 0));
+        let length = self.b.select(is_any, length, zero);
+        Some([low, length].map(|scalar| self.splat(scalar)))
+    }
+
     fn load_windows(&mut self, part: Part, windows: &[i64]) -> Option<Vec<Value>> {
         let (accesses, size, width) = (part.accesses, part.accesses.size(), self.lanes());
-        let owners = if part.is_readable { None } else { Some(self.window_owners(part, windows)?) };
+        let owners = (!part.is_readable).then(|| self.window_owners(part, windows)).flatten();
+        let is_shared = !part.is_readable && owners.is_none();
+        let between = if is_shared { Some(self.active_extent(part)?) } else { None };
         let last = part.lanes.iter().max()? + accesses.offsets.iter().max()?;
         let load = |(window, &start): (usize, &i64)| {
-            let mask = match &owners {
-                Some(owners) => self.window_mask(part, &owners[window]),
-                None => self
+            let mask = match (&owners, between) {
+                (Some(owners), _) => self.window_mask(part, &owners[window]),
+                (_, Some([low, length])) => {
+                    let places: SmallVec<[u64; 16]> = (0..width as i64).map(|place| (start + place * size) as u64).collect();
+                    let places = self.b.func.constant_lanes(self.b.ty(low), &places);
+                    let past_low = self.b.binary(Binary::Sub, places, low);
+                    self.b.compare(Compare::LtU, past_low, length)
+                }
+                _ => self
                     .constant_mask(|place| part.is_padded || start + place as i64 * size <= last),
             };
             self.b.push(Op::Load(accesses.at(start)), accesses.ty, &[part.base, mask])

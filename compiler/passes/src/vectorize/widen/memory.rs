@@ -127,15 +127,15 @@ impl Widener<'_, '_> {
             {
                 self.if_as_likely(accesses, &scattered, &likely)
             }
-            _ => self
-                .look_up(accesses, &scattered)
-                .or_else(|| self.scattered_pieces(accesses, &scattered))
-                .unwrap_or_else(|| {
-                    let how =
-                        self.is_nearby(accesses, &scattered).then_some("from nearby registers");
-                    self.remark_access(accesses, how);
-                    self.scatter_all(accesses, &scattered)
-                }),
+            _ if let Some(loaded) = self.look_up(accesses, &scattered) => loaded,
+            _ if self.is_nearby(accesses, &scattered) => {
+                self.remark_access(accesses, Some("from nearby registers"));
+                self.scatter_all(accesses, &scattered)
+            }
+            _ => self.scattered_pieces(accesses, &scattered).unwrap_or_else(|| {
+                self.remark_access(accesses, None);
+                self.scatter_all(accesses, &scattered)
+            }),
         }
     }
 
@@ -169,7 +169,7 @@ impl Widener<'_, '_> {
         let is_nearby = self.is_nearby(accesses, scattered);
         self.by_packet(accesses, |this, packet| {
             if is_nearby {
-                return vec![this.look_nearby(accesses, scattered, packet)];
+                return this.look_nearby(accesses, scattered, packet);
             }
             this.scatter(accesses, scattered.base, scattered.offsets[packet], packet)
         })

@@ -4,13 +4,14 @@
 //! registers are then transposed. That takes a quarter of the loads that gathers would. Stores go the
 //! other way, if they fill their pieces.
 
-use gantry_ir::{Args, Binary, Function, Op, Space, Type, Unary, Value};
+use gantry_ir::{Args, Op, Space, Type, Unary, Value};
 
 use super::access::{Pattern, Wants, locate};
 use super::lanes::Operand;
 use super::memory::{Accesses, Scattered};
 use super::route::route;
 use super::{Packets, Widener};
+use crate::scalar::zero_bits;
 
 const PIECE_BYTES: i64 = 16;
 
@@ -66,7 +67,7 @@ impl Widener<'_, '_> {
             (Op::PtrNear, Op::Arg(_))
                 if self.context.facts.aligned_buffers && offset % accesses.size() == 0 =>
             {
-                (zero_bits(self.func, address.args[1], 4) >= bytes.ilog2())
+                (zero_bits(self.func, address.args[1]) >= bytes.ilog2())
                     .then_some(offset & -bytes)
             }
             _ => None,
@@ -199,19 +200,4 @@ fn transposition(count: usize, lanes: usize) -> Vec<Wants> {
     let wants =
         |place| (0..lanes).map(|lane| Some((lane % count, lane / count * count + place))).collect();
     (0..count).map(wants).collect()
-}
-
-/// How many low bits of `value` are plainly zero in every lane.
-fn zero_bits(func: &Function, value: Value, depth: u32) -> u32 {
-    let of = |index: usize| zero_bits(func, func[value].args[index], depth - 1);
-    match func[value].op {
-        Op::Const(bits) => bits.trailing_zeros(),
-        _ if depth == 0 => 0,
-        Op::Binary(Binary::Shl) => {
-            of(0) + func.as_const(func[value].args[1]).map_or(0, |count| count as u32 % 32)
-        }
-        Op::Binary(Binary::Mul) => of(0) + of(1),
-        Op::Binary(Binary::Add | Binary::Sub) => of(0).min(of(1)),
-        _ => 0,
-    }
 }

@@ -119,7 +119,8 @@ impl Widener<'_, '_> {
         };
         address.op == Op::PtrNear
             && self.can_permute(accesses, scattered)
-            && accesses.offsets.len() == 1
+            && accesses.offsets.iter().all(|offset| offset.abs_diff(accesses.offsets[0]) <= 3 * accesses.size() as u64)
+            && accesses.offsets.len() <= 2
             && accesses.size() <= WORD_BYTES
             && is_aligned(address.args[0])
             && self.rises_gently(address.args[1], 2 * WORD_BYTES as u64, INDEX_DEPTH)
@@ -155,21 +156,23 @@ impl Widener<'_, '_> {
         accesses: &Accesses,
         scattered: &Scattered,
         packet: usize,
-    ) -> Value {
+    ) -> Vec<Value> {
         let (register, mask) = (self.register_bytes(), self.mask.packets[packet]);
         let count = if accesses.size() < WORD_BYTES { 2 } else { NEARBY_REGISTERS };
-        let offsets =
-            self.b.binary_imm(Binary::Add, scattered.offsets[packet], accesses.offsets[0]);
-        let [first, last] = [0, self.lanes() - 1].map(|lane| {
-            let offset = self.b.push(Op::Extract(lane as u8), Type::I32, &[offsets]);
+        let (least, most) = accesses.offsets.iter().fold((i64::MAX, i64::MIN), |(low, high), &it| (it.min(low), it.max(high)));
+        let offsets = scattered.offsets[packet];
+        let [first, last] = [0, self.lanes() - 1].map(|lane| self.b.push(Op::Extract(lane as u8), Type::I32, &[offsets]));
+        let [low, high] = [(Binary::MinS, least), (Binary::MaxS, most)].map(|(op, member)| {
+            let lane = self.b.binary(op, first, last);
+            let offset = self.b.binary_imm(Binary::Add, lane, member);
             self.b.binary_imm(Binary::And, offset, -register)
         });
-        let (low, high) =
-            (self.b.binary(Binary::MinS, first, last), self.b.binary(Binary::MaxS, first, last));
         let span = self.b.binary(Binary::Sub, high, low);
         let span = self.b.binary_imm(Binary::MinU, span, (count - 1) * register);
-        let (start, end) = (self.splat(low), self.b.binary_imm(Binary::Add, span, register));
-        let (bytes, end) = (self.b.binary(Binary::Sub, offsets, start), self.splat(end));
+        let start = self.b.binary_imm(Binary::Add, low, -least);
+        let end = self.b.binary_imm(Binary::Add, span, register - (most - least));
+        let (start, end) = (self.splat(start), self.splat(end));
+        let bytes = self.b.binary(Binary::Sub, offsets, start);
         // A lane that is off counts as a stray, so the two at the ends have valid addresses.
         let inside = self.b.compare(Compare::LtU, bytes, end);
         let served = self.b.binary(Binary::And, inside, mask);
@@ -184,12 +187,16 @@ impl Widener<'_, '_> {
                 this.b.load(this.packet_type(Type::I32), accesses.at(0), address)
             };
             let parts: Packets = (0..count).map(load).collect();
-            vec![this.pick_elements(&parts, bytes, accesses.ty)]
+            let member = |offset: &i64| {
+                let own = this.b.binary_imm(Binary::Add, bytes, offset - least);
+                this.pick_elements(&parts, own, accesses.ty)
+            };
+            accesses.offsets.iter().map(member).collect()
         };
         let gather = |this: &mut Self| {
             this.scatter(accesses, scattered.base, scattered.offsets[packet], packet)
         };
-        self.either(any_stray, gather, nearby)[0]
+        self.either(any_stray, gather, nearby)
     }
 
     /// The elements of type `ty` at these byte offsets into consecutive registers of words.
