@@ -13,9 +13,8 @@
 use std::collections::BTreeSet;
 
 use gantry_ir::cfg::Cfg;
-use gantry_ir::dominators::Dominators;
 use gantry_ir::loops::Loop;
-use gantry_ir::{Block, Builder, Edge, Function, Op, SubGroupOp, Terminator, Type};
+use gantry_ir::{Block, Builder, Edge, Function, Op, SubGroupOp, Terminator, Type, Value};
 
 use super::dead_code::{bypass_trivial_params, remove_dead_code};
 use super::graph::Graph;
@@ -27,7 +26,8 @@ pub fn pin_to_loops(func: &mut Function) {
     if !func.insts.values().any(|inst| inst.op.is_sub_group()) {
         return;
     }
-    let (graph, (taken, dominators)) = (Graph::new(func), taken_paths(func));
+    let graph = Graph::new(func);
+    let Graph { cfg: taken, dominators, .. } = pruned(func, |it| Some(func.as_const(it)? != 0));
     let Graph { loops, .. } = &graph;
     let mut pins = Vec::new();
     for id in loops.inner_first() {
@@ -45,19 +45,17 @@ pub fn pin_to_loops(func: &mut Function) {
     pins.into_iter().for_each(|(block, header)| pin(func, block, header));
 }
 
-/// The control flow without the edges that a constant condition rules out.
-fn taken_paths(func: &Function) -> (Cfg, Dominators) {
+/// The control flow if each branch that `outcome` decides is a jump.
+fn pruned(func: &Function, outcome: impl Fn(Value) -> Option<bool>) -> Graph {
     let mut pruned = func.clone();
     for data in pruned.blocks.values_mut() {
         if let Terminator::Branch(condition, edges) = &data.term
-            && let Some(holds) = func.as_const(*condition)
+            && let Some(holds) = outcome(*condition)
         {
-            data.term = Terminator::Jump(edges[usize::from(holds == 0)].clone());
+            data.term = Terminator::Jump(edges[usize::from(!holds)].clone());
         }
     }
-    let cfg = Cfg::new(&pruned);
-    let dominators = Dominators::new(&cfg);
-    (cfg, dominators)
+    Graph::new(&pruned)
 }
 
 /// The blocks of a loop, but for its header, that can leave it before the next trip.
@@ -87,12 +85,17 @@ fn pin(func: &mut Function, block: Block, header: Block) {
 /// values seem to differ between work-items. Tells whether there were any. Control flow may then
 /// only be put into canonical form.
 pub fn drop_idle_pins(func: &mut Function) -> bool {
+    if !func.insts.values().any(|inst| inst.op == NEVER) {
+        return false;
+    }
     let Graph { cfg, loops, .. } = Graph::new(func);
+    let unpinned = pruned(func, |it| (func[it].op == NEVER).then_some(false)).loops;
     let mut changed = false;
     for &block in cfg.order() {
         if let Terminator::Branch(condition, [back, onward]) = &func[block].term
             && func[*condition].op == NEVER
-            && loops.innermost(back.block).is_none_or(|id| loops.contains(id, onward.block))
+            && (loops.innermost(back.block).and_then(|id| unpinned.headed_by(loops[id].header)))
+                .is_none_or(|id| unpinned.contains(id, onward.block))
         {
             func[block].term = Terminator::Jump(onward.clone());
             changed = true;
