@@ -307,6 +307,14 @@ double __rsqrt_poly(double x) {
     return p;
 }
 
+// Error 2^-15.2
+float __quick_rsqrt_poly(float x) {
+    float p = 0x1.814f18p-2f;
+    p = FMA(p, x, -0x1.40f1f8p0f);
+    p = FMA(p, x, 0x1.e09e26p0f);
+    return p;
+}
+
 // Error 2^-29.4
 float __cbrt_poly(float x) {
     float p = 0x1.a08572p-2f;

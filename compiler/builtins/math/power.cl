@@ -48,13 +48,18 @@ T rootn(T x, int n) {
     return n == 0 ? NAN : FLIP(T, U, result, __sign_of_power(x, n));
 }
 
-// The bits of a value are nearly its logarithm, so halving and negating them gives a guess z that
-// is right to 3.5 %. The root is z (1 - d)^(-1/2), where d is 1 - x z^2. That takes half the time
-// of a square root and a division.
-__for((T, U), FLOAT_PAIRS) __elementwise
-T rsqrt(T x) {
+// x^(-1/2) to 3.5 %. The bits of a value are nearly its logarithm, so this halves and negates them.
+__for((T, U), FLOAT_PAIRS)
+T __guess_rsqrt(T x) {
     U offset = (U)(EXPONENT_BIAS(T) * 1536 - 69) << (FRACTION_BITS(T) - 10);
-    T z = as_##T(offset - (as_##U(x) >> 1));
+    return as_##T(offset - (as_##U(x) >> 1));
+}
+
+// With a guess z, the root is z (1 - d)^(-1/2), where d is 1 - x z^2. That takes half the time of a
+// square root and a division.
+__for(T, FLOAT_TYPES) __elementwise
+T rsqrt(T x) {
+    T z = __guess_rsqrt(x);
     T d = FMA(-(x * z), z, (T)1);
     T root = FMA(z, d * __rsqrt_poly(d), z);
     if (RARELY(__is_unusual(x))) root = 1 / SQRT(x);

@@ -1,8 +1,19 @@
 // The `native_` and `half_` forms. Most are the full function, which is as quick as any that
 // GPU code would accept in its place.
 
-__for(FORM, native, half) __for(NAME, exp2, exp10, log, log2, log10, rsqrt, sqrt) __elementwise
+__for(FORM, native, half) __for(NAME, exp2, exp10, log, log2, log10, sqrt) __elementwise
 float FORM##_##NAME(float x) { return NAME(x); }
+
+__elementwise
+float half_rsqrt(float x) { return rsqrt(x); }
+
+// To 15 bits. The correction is a parabola, so it is large, or NaN, for any guess that is far off.
+__elementwise
+float native_rsqrt(float x) {
+    float z = __guess_rsqrt(x), correction = __quick_rsqrt_poly(x * z * z), root = z * correction;
+    if (RARELY(!(correction < 1.0368f))) root = 1 / SQRT(x);
+    return root;
+}
 
 __for(FORM, native, half) __elementwise
 float FORM##_exp(float x) { return __quick_exp(x); }

@@ -1,4 +1,4 @@
-//! Tells the allocator what to keep in memory, in blocks that run out of vector registers.
+//! Tells the allocator what to keep in memory, in blocks that run out of registers.
 //!
 //! Left alone, regalloc2 answers a shortage by storing a value at once and loading it for every
 //! use, which puts memory on the critical path. Here the value whose next use is furthest away is
@@ -13,13 +13,18 @@
 //!
 //! Copies change no meaning, so a poor choice costs only time.
 
-use regalloc2::VReg;
+use regalloc2::{RegClass, VReg};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::machine::{Access, Inst, Machine, VECTOR, View};
+use super::machine::{Access, GENERAL, Inst, Machine, VECTOR, View};
 
 /// The registers that a cold block may use, so that it does not evict what the hot path holds.
 pub const COLD_REGISTERS: usize = 5;
+
+/// Of the 15 general registers, two are left for the instructions that need particular ones.
+const GENERAL_REGISTERS: usize = 13;
+/// In a shorter block, the allocator's own choice of general registers is as good.
+const MIN_INSTS_FOR_GENERAL: usize = 200;
 
 /// When a value is next needed, if ever, as the index of an instruction.
 type NextUse = Option<usize>;
@@ -60,10 +65,16 @@ pub fn split_live_ranges(machine: &mut Machine) {
         block.insts.iter_mut().for_each(|inst| inst.visit(|&mut vreg, _| mention(vreg, index)));
         block.exit.passed().iter().for_each(|&arg| mention(arg, index + 1));
     }
-    for index in 0..machine.blocks.len() {
+    for (index, class) in
+        (0..machine.blocks.len()).flat_map(|index| [(index, VECTOR), (index, GENERAL)])
+    {
         let block = &mut machine.blocks[index];
-        let registers =
-            if block.cold { COLD_REGISTERS } else { machine.target.registers() as usize - 1 };
+        let registers = match class {
+            GENERAL if block.cold || block.insts.len() < MIN_INSTS_FOR_GENERAL => continue,
+            GENERAL => GENERAL_REGISTERS,
+            _ if block.cold => COLD_REGISTERS,
+            _ => machine.target.registers() as usize - 1,
+        };
         if 3 * block.insts.len() <= registers {
             continue;
         }
@@ -71,24 +82,25 @@ pub fn split_live_ranges(machine: &mut Machine) {
         let outlives = |vreg: VReg| {
             extents[vreg.vreg()].last > index || extents[vreg.vreg()].first < loop_start
         };
-        let (mentions, inputs) = mentions(&mut block.insts, outlives);
+        let (mentions, inputs) = mentions(&mut block.insts, class, outlives);
         let plan = Plan::new(mentions, inputs, registers);
         if !plan.evicted.is_empty() {
-            plan.apply(machine, index);
+            plan.apply(machine, index, class);
         }
     }
 }
 
-/// Each mention of a vector register, and the values that come from other blocks with the time
+/// Each mention of a register of the class, and the values that come from other blocks with the time
 /// of their first use.
 fn mentions(
     insts: &mut [Inst],
+    class: RegClass,
     outlives: impl Fn(VReg) -> bool,
 ) -> (Vec<Mention>, Vec<(usize, VReg)>) {
     let mut mentions = Vec::new();
     for (time, inst) in insts.iter_mut().enumerate() {
         inst.visit(|&mut vreg, access| {
-            if vreg.class() == VECTOR {
+            if vreg.class() == class {
                 mentions.push(Mention { time, vreg, access, next: None, stay: None });
             }
         });
@@ -134,7 +146,10 @@ impl Plan {
         }
         for group in mentions.chunk_by_mut(|a, b| a.time == b.time) {
             let time = group[0].time;
-            for mention in group.iter_mut().filter(|mention| mention.access == Access::Use) {
+            for mention in group
+                .iter_mut()
+                .filter(|mention| matches!(mention.access, Access::Use | Access::PinnedUse(_)))
+            {
                 if plan.find(mention.vreg).is_none() {
                     plan.make_room(time, registers);
                     plan.admit(mention.vreg, Some(time), false);
@@ -176,8 +191,8 @@ impl Plan {
     }
 
     /// An evicted value keeps its name in memory, and has a new one for each stay in a register.
-    fn apply(self, machine: &mut Machine, block: usize) {
-        let view = View::vector(machine.target);
+    fn apply(self, machine: &mut Machine, block: usize, class: RegClass) {
+        let view = if class == GENERAL { View::Qword } else { View::vector(machine.target) };
         let old = std::mem::take(&mut machine.blocks[block].insts);
         let mut insts = Vec::with_capacity(2 * old.len());
         let mut names: Vec<Option<VReg>> = vec![None; self.stays];
@@ -188,7 +203,7 @@ impl Plan {
                 insts.push(Inst::copy((victim.vreg, Access::AnyDef), (name, Access::Use)));
             }
             inst.visit(|vreg, access| {
-                let mention = (vreg.class() == VECTOR).then(|| mentions.next()).flatten();
+                let mention = (vreg.class() == class).then(|| mentions.next()).flatten();
                 let Some(stay) =
                     mention.and_then(|it| it.stay).filter(|_| self.evicted.contains(vreg))
                 else {

@@ -33,6 +33,7 @@ pub use region::{drop_idle_saves, sink_restores};
 pub const DONE: usize = 0;
 
 /// What running a region takes.
+#[derive(PartialEq)]
 pub struct Region {
     /// The type and scratch word of each group-wide value that the region starts with. Its function
     /// takes them after the usual parameters.
@@ -42,6 +43,7 @@ pub struct Region {
 }
 
 /// How the regions follow each other.
+#[derive(PartialEq)]
 pub struct Schedule {
     pub regions: Vec<Region>,
     /// Whether work-items may wait at different barriers. If so, scratch word `r` is not zero

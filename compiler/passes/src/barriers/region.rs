@@ -213,7 +213,9 @@ pub fn drop_idle_saves(func: &mut Function) {
     let is_idle = |func: &Function, store: &Inst| {
         let Op::Store(mem) = store.op else { return false };
         let restore = &func[store.args[1]];
-        is_slot(func, store.args[0]) && restore.op == Op::Load(mem) && restore.args[0] == store.args[0]
+        is_slot(func, store.args[0])
+            && restore.op == Op::Load(mem)
+            && restore.args[0] == store.args[0]
     };
     for block in func.blocks.keys() {
         let mut insts = std::mem::take(&mut func[block].insts);
@@ -253,5 +255,6 @@ pub fn sink_restores(func: &mut Function) {
 }
 
 fn is_slot(func: &Function, address: Value) -> bool {
-    func[address].op == Op::PtrNear && func[func[address].args[0]].op == Op::Query(Query::PrivateEnd)
+    func[address].op == Op::PtrNear
+        && func[func[address].args[0]].op == Op::Query(Query::PrivateEnd)
 }

@@ -46,13 +46,33 @@ pub struct Arrangement<'a> {
     pub shared: Shared<'a>,
     pub frame: Frame,
     pub plans: Vec<Plan>,
+    /// The regions whose lanes run along another dimension than the rest, with how.
+    pub turned: Vec<(usize, Shared<'a>)>,
     pub schedule: Schedule,
     pub remarks: Option<Vec<Remark>>,
 }
 
-impl Arrangement<'_> {
+impl<'a> Arrangement<'a> {
     pub fn cycles_per_item(&self) -> f32 {
         self.plans.iter().map(Plan::cycles_per_item).sum()
+    }
+
+    /// Whether the regions may take their dimensions in different orders, as they can if they pass
+    /// nothing on for each work-item.
+    fn can_mix_with(&self, other: &Self) -> bool {
+        let is_stateless = self.frame.bytes == 0 && self.schedule.saved_bytes == 0;
+        is_stateless && self.plans.len() > 1 && self.schedule == other.schedule
+    }
+
+    /// Takes each region that `other` runs much quicker.
+    fn mix_with(&mut self, other: Self) {
+        for (index, plan) in other.plans.into_iter().enumerate() {
+            if plan.cycles_per_item() * REQUIRED_GAIN < self.plans[index].cycles_per_item() {
+                self.plans[index] = plan;
+                self.turned.retain(|&(region, _)| region != index);
+                self.turned.push((index, other.shared.clone()));
+            }
+        }
     }
 
     /// The rival of the region that takes most of the time.
@@ -82,7 +102,9 @@ pub fn arrange<'a>(
             && other.extent[0].is_some_and(|extent| extent >= request.target.lanes().into())
         {
             let other = other.plan(func.clone())?;
-            if other.cycles_per_item() < to_beat {
+            if best.can_mix_with(&other) {
+                best.mix_with(other);
+            } else if other.cycles_per_item() < to_beat {
                 (to_beat, best) = (other.cycles_per_item(), other);
             }
         }
@@ -105,7 +127,9 @@ pub fn arrange<'a>(
     if is_scalar && (best.frame.bytes > 0 || has_loops) && best.shared.packet != [1, 1] {
         // Interleaving private memory would only spread it over more cache lines, and unrolling
         // walks along rows would only add branches.
+        let rival = best.rival();
         best = Shared { packet: [1, 1], ..best.shared }.plan(func.clone())?;
+        best.plans.iter_mut().for_each(|plan| plan.choice.rival = rival);
     }
     Ok(best)
 }
@@ -217,7 +241,7 @@ impl<'a> Shared<'a> {
             Plan::new(&self, region, whole)
         };
         let plans = regions.into_iter().map(plan).collect();
-        Ok(Arrangement { shared: self, frame, plans, schedule, remarks })
+        Ok(Arrangement { shared: self, frame, plans, turned: Vec::new(), schedule, remarks })
     }
 
     /// The gang that runs a small group in lock step, where barriers cost nothing.

@@ -4,7 +4,7 @@
 //! and its assumptions met. Any other gang is run packet by packet by the *general* one, which
 //! assumes nothing and masks the lanes that overhang the tile.
 
-use gantry_ir::{Binary, Builder, Compare, Edge, Function, Pos, Query, Type, Value};
+use gantry_ir::{Binary, Builder, Compare, Edge, Function, Op, Pos, Query, Space, Type, Value};
 
 use super::prefix::{Prefix, active_prefix};
 use super::turns::{Resumable, YIELD};
@@ -26,6 +26,21 @@ pub struct Tile {
     pub group: [Value; 3],
     /// The end of the group, or under free tiling of the launch.
     pub extent: [Value; 3],
+}
+
+impl Tile {
+    /// The same box, with its dimensions in another order.
+    pub fn turned(self, from: [u8; 3], to: [u8; 3]) -> Self {
+        let turn = |values: [Value; 3]| {
+            to.map(|axis| values[from.iter().position(|&own| own == axis).expect("both have all")])
+        };
+        Self {
+            start: turn(self.start),
+            end: turn(self.end),
+            group: turn(self.group),
+            extent: turn(self.extent),
+        }
+    }
 }
 
 /// A region with the gang chosen for it.
@@ -251,6 +266,29 @@ fn unroll_row_walks(shared: &Shared, func: &mut Function) {
         optimize_item(func, shared.facts, Effort::Quick);
         canonicalize_loops(func);
     }
+}
+
+/// Whether some region has a global atomic, or a global store to an address from data, and none can
+/// wait in a loop for what another thread writes.
+pub fn contends(plans: &[Plan]) -> bool {
+    let (mut writes, mut may_wait) = (false, false);
+    for Plan { func, flow, .. } in plans {
+        for (block, value, op) in flow.insts(func) {
+            writes |= match op {
+                Op::Atomic(_, space) => space == Space::Global,
+                Op::Store(mem) => {
+                    mem.space == Space::Global && flow.origin(func[value].args[0]).is_own_data()
+                }
+                _ => false,
+            };
+            let is_seen = matches!(op, Op::Atomic(_, Space::Global | Space::Generic))
+                || op.mem().is_some_and(|mem| mem.volatile);
+            // A loop around a barrier is no loop within a region.
+            may_wait |=
+                is_seen && flow.is_used(value) && (flow.loops.depth(block) > 0 || plans.len() > 1);
+        }
+    }
+    writes && !may_wait
 }
 
 fn all(b: &mut Builder, conditions: &[Value]) -> Option<Value> {

@@ -19,12 +19,13 @@ pub use header::{
     ARENA_PADDING_BYTES, LaunchHeader, MAX_GROUP_ITEMS, MAX_GROUP_PRIVATE_BYTES, MAX_PRIVATE_BYTES,
     TABLE_PADDING_BYTES,
 };
+use items::contends;
 pub(crate) use scratch::{Scratch, from_word, to_word, word_type};
 
 use crate::Facts;
 use crate::item::{Tally, Tiling, privatize_group, privatize_tallies, reshape};
 use crate::scalar::{self, Effort, LimitError};
-use crate::vectorize::{Flow, Remark};
+use crate::vectorize::Remark;
 
 /// How a kernel is to be compiled.
 #[derive(Clone, Copy)]
@@ -117,7 +118,12 @@ pub fn lower_kernel(
     let tallies = privatize_tallies(&mut func, facts, request.threads);
     let may_reshape = request.effort == Effort::Full && !request.is_checked && !has_sub_groups;
     let reshaped = may_reshape.then(|| reshape(&mut func, facts)).flatten();
-    let items = |facts: &Facts| (0..3).filter_map(|d| facts.known(Query::GlobalSize(d))).map(|it| it as f32).product::<f32>();
+    let items = |facts: &Facts| {
+        (0..3)
+            .filter_map(|d| facts.known(Query::GlobalSize(d)))
+            .map(|it| it as f32)
+            .product::<f32>()
+    };
     let growth = reshaped.as_ref().map_or(1.0, |(_, new)| items(new) / items(facts));
     let facts = reshaped.as_ref().map_or(facts, |(_, facts)| facts);
     if reshaped.is_some() {
@@ -130,10 +136,12 @@ pub fn lower_kernel(
     (request.observe)("item", &func);
     let arrangement = arrange(&func, facts, request)?;
     let (cycles_per_item, rival) = (arrangement.cycles_per_item() * growth, arrangement.rival());
-    let contends = request.effort == Effort::Full && !has_sub_groups && contends(&func);
-    let Arrangement { shared, frame, plans, schedule, mut remarks } = arrangement;
+    let contends =
+        request.effort == Effort::Full && !has_sub_groups && contends(&arrangement.plans);
+    let Arrangement { shared, frame, plans, turned, schedule, mut remarks } = arrangement;
 
-    let mut func = tiles::assemble(&func.name, &shared, &plans, &schedule, remarks.as_mut());
+    let mut func =
+        tiles::assemble(&func.name, &shared, &plans, &turned, &schedule, remarks.as_mut());
     if request.is_checked {
         crate::check::lower_checks(&mut func, facts);
     }
@@ -176,18 +184,6 @@ fn id_type(facts: &Facts) -> Type {
         ids.is_some_and(|ids| *ids.end() <= i32::MAX as u64)
     };
     if (0..3).all(is_small) { Type::I32 } else { Type::I64 }
-}
-
-/// Whether item code has global atomics, and reads none of them, nor anything volatile, in a loop.
-fn contends(func: &Function) -> bool {
-    let is_shared = |op| matches!(op, Op::Atomic(_, Space::Global));
-    func.insts.values().any(|inst| is_shared(inst.op)) && {
-        let flow = Flow::new(func);
-        !flow.insts(func).any(|(block, value, op)| {
-            let is_seen = matches!(op, Op::Atomic(..)) || op.mem().is_some_and(|mem| mem.volatile);
-            is_seen && flow.is_used(value) && flow.loops.depth(block) > 0
-        })
-    }
 }
 
 /// A fact of the launch, in type `ty`.

@@ -14,6 +14,7 @@ pub fn assemble(
     name: &str,
     shared: &Shared,
     plans: &[Plan],
+    turned: &[(usize, Shared)],
     schedule: &Schedule,
     mut remarks: Option<&mut Vec<Remark>>,
 ) -> Function {
@@ -34,7 +35,15 @@ pub fn assemble(
             }
             let uniforms: Vec<Value> =
                 region.uniforms.iter().map(|&(ty, word)| Scratch::load(b, word, ty)).collect();
-            plan.emit(b, shared, tile, &uniforms, remarks.as_deref_mut());
+            let own =
+                turned.iter().find(|(region, _)| *region == index).map_or(shared, |(_, own)| own);
+            plan.emit(
+                b,
+                own,
+                tile.turned(shared.axes, own.axes),
+                &uniforms,
+                remarks.as_deref_mut(),
+            );
             if schedule.divergent {
                 b.jump(dispatch);
                 continue;

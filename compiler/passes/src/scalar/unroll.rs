@@ -22,6 +22,9 @@ use crate::Facts;
 
 /// The largest private array that is worth unrolling for.
 const MAX_ARRAY_BYTES: u64 = 2048;
+/// A larger array than this will mostly stay in memory, and is not worth long copies of a loop.
+const MAX_SMALL_ARRAY_BYTES: u64 = 512;
+const MAX_INSTS_FOR_LARGE_ARRAY: usize = 3000;
 /// What unrolling may add to one function, in instructions unless stated.
 pub struct Budget {
     /// For one loop, by the reason for unrolling it.
@@ -130,13 +133,13 @@ impl Survey<'_> {
             false
         } else if barriers > 0 {
             let shapes_indices = total <= budget.around_barriers && self.has_power_of_two_counter();
-            trips == 1 || shapes_indices || self.indexes_private_array(aliasing)
+            trips == 1 || shapes_indices || self.indexes_private_array(aliasing, total)
         } else {
             let is_welcome = is_small || (is_asked && total <= budget.hinted);
             trips == 1
                 || (is_welcome && graph.is_innermost(id))
                 || (total <= budget.shuffling && self.shuffles() && self.has_power_of_two_counter())
-                || self.indexes_private_array(aliasing)
+                || self.indexes_private_array(aliasing, total)
         };
         if pays {
             budget.total -= total;
@@ -179,9 +182,11 @@ impl Survey<'_> {
 
     /// Whether the loop has an access to a small slot at an address that varies, but that would be
     /// constant once this loop and others with constant bounds were unrolled.
-    fn indexes_private_array(&self, aliasing: Option<&Aliasing>) -> bool {
+    fn indexes_private_array(&self, aliasing: Option<&Aliasing>, total: usize) -> bool {
         let Self { func, graph, homes, id } = *self;
         let Some(aliasing) = aliasing else { return false };
+        let most_bytes =
+            if total > MAX_INSTS_FOR_LARGE_ARRAY { MAX_SMALL_ARRAY_BYTES } else { MAX_ARRAY_BYTES };
         let is_counter = |param: Value| {
             homes.get(param).is_some_and(|home| graph.loops.headed_by(home).is_some())
         };
@@ -210,7 +215,7 @@ impl Survey<'_> {
                 if let Some(mem) = inst.op.mem()
                     && let Some(Object::Slot(slot)) =
                         aliasing.origin(inst.args[0], mem.space).object
-                    && func[slot].size <= MAX_ARRAY_BYTES
+                    && func[slot].size <= most_bytes
                     && varies.contains(inst.args[0])
                     && !is_data.contains(inst.args[0])
                 {

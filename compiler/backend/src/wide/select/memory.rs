@@ -104,7 +104,8 @@ impl Selector<'_> {
             (bytes, address.offset) = (rest, offset);
         }
         if op == Op::PtrNear {
-            address.index = Some(self.widen(bytes));
+            let (index, scale) = self.exactly_scaled(bytes);
+            (address.index, address.scale) = (Some(self.widen(index)), scale);
         } else {
             let (index, scale) = self.scaled(bytes);
             (address.index, address.scale) = (Some(self.reg(index).view(View::Qword)), scale);
@@ -119,10 +120,24 @@ impl Selector<'_> {
         }
     }
 
+    /// As [`Self::scaled`], for an address that extends its index before it scales it.
+    fn exactly_scaled(&self, bytes: Value) -> (Value, u8) {
+        let cannot_wrap =
+            self.ty(bytes).bits() == 64 || self.func[bytes].flags.contains(Flags::NO_SIGNED_WRAP);
+        if cannot_wrap { self.scaled(bytes) } else { (bytes, 1) }
+    }
+
     /// Sign-extends an offset once, in the block that defines it.
     fn widen(&mut self, offset: Value) -> Reg {
         if let Some(&wide) = self.widened.get(&offset) {
             return wide;
+        }
+        // These give no negative number, and clear the rest of their register.
+        let is_masked = self.with_constant(offset, Binary::And).is_some_and(|(_, mask)| mask >= 0);
+        if is_masked
+            || self.with_constant(offset, Binary::ShrU).is_some_and(|(_, count)| count % 32 > 0)
+        {
+            return self.reg(offset).view(View::Qword);
         }
         let (narrow, wide) = (self.reg(offset), self.machine.fresh(View::Qword));
         let inst = Inst::new(Movsxd_r64_rm32, Role::Pure, [Operand::Def(wide), Any(narrow)]);
@@ -284,10 +299,7 @@ impl Selector<'_> {
     }
 
     fn scattered_address(&mut self, mem: Mem, base: Value, offsets: Value) -> Operand {
-        // The hardware scales after it has extended the index.
-        let cannot_wrap = self.ty(offsets).bits() == 64
-            || self.func[offsets].flags.contains(Flags::NO_SIGNED_WRAP);
-        let (index, scale) = if cannot_wrap { self.scaled(offsets) } else { (offsets, 1) };
+        let (index, scale) = self.exactly_scaled(offsets);
         let base = Address::new(Base::Reg(self.reg(base).vreg), mem.offset);
         Memory(Address { index: Some(self.reg(index)), scale, ..base })
     }

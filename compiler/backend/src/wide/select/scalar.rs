@@ -122,6 +122,18 @@ impl Selector<'_> {
                 let code = sized(ty, [VEX_Andn_r32_r32_rm32, VEX_Andn_r64_r64_rm64]);
                 return self.def(code, word_view(ty), operands);
             }
+            // Unlike `and`, these leave their operand as it is.
+            And if let Some(mask @ (0xff | 0xffff)) =
+                self.func.as_const(y).filter(|_| ty.is_int()) =>
+            {
+                let (code, view) = if mask == 0xff {
+                    (Movzx_r32_rm8, View::Byte)
+                } else {
+                    (Movzx_r32_rm16, View::Word)
+                };
+                let x = self.reg(x).view(view);
+                return self.def(code, View::Dword, [Any(x)]);
+            }
             Add => ADD,
             Sub => SUB,
             Mul => MUL,
