@@ -27,3 +27,13 @@ kernel void locked(global atomic_int *lock, global atomic_int *count, global int
 }
 // run: locked global=40 local=20 lock=[0] count=[0] total=[0*40]
 // expect: count=[40] total=[40*40]
+
+kernel void retried(global atomic_int *sum) {
+    int total = work_group_reduce_add(1);
+    if (get_local_id(0) == 0) {
+        int seen = atomic_load(sum);
+        while (!atomic_compare_exchange_weak(sum, &seen, seen + total)) {}
+    }
+}
+// run: retried global=200 local=100 sum=[5]
+// expect: sum=[205]

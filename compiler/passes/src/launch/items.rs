@@ -75,10 +75,6 @@ impl Plan {
         let flow = Flow::new(&func);
         let (mut extent, packet, keeps_state) = (shared.extent, shared.packet, shared.keeps_state);
         let least = Gang { packet, packets: [sub_group_packets.unwrap_or(1), 1] };
-        let takes_turns = flow.insts(&func).any(|(_, _, op)| op == YIELD);
-        if takes_turns {
-            whole = Some(sub_group_packets.map_or(Gang::SCALAR, |_| least));
-        }
         let mut prefix = active_prefix(&func, &flow)
             .filter(|_| shared.tiling == Tiling::Groups && whole.is_none());
         if let Some(Prefix { limit, extra }) = prefix
@@ -89,6 +85,10 @@ impl Plan {
                 .next_multiple_of(least.extent(0).into())
                 .min(*extent);
             prefix = None;
+        }
+        let takes_turns = flow.insts(&func).any(|(_, _, op)| op == YIELD);
+        if takes_turns {
+            whole = Some(sub_group_packets.map_or(Gang::SCALAR, |_| least));
         }
         let per_row = shared.extent[0].map_or(0, |width| width.div_ceil(packet[0].into()) as u32);
         // Rows of packets can only be ganged if the distance between their frames is known.

@@ -50,6 +50,7 @@ pub fn mark_polls(func: &mut Function) {
     });
 }
 
+/// The first of each block, since one yield there is enough.
 fn find_polls(func: &mut Function) -> EntitySet<Value> {
     let mut polls = EntitySet::new();
     let reads = |func: &Function, inst: &Inst| match inst.op {
@@ -66,10 +67,9 @@ fn find_polls(func: &mut Function) -> EntitySet<Value> {
     make_reducible(func);
     let flow = Flow::new(func);
     let deciding = deciding_values(func, &flow);
-    let is_poll = |&(block, value, _): &(Block, Value, Op)| {
-        flow.loops.depth(block) > 0 && deciding.contains(value) && reads(func, &func[value])
-    };
-    polls.extend(flow.insts(func).filter(is_poll).map(|(_, value, _)| value));
+    let is_poll = |&value: &Value| deciding.contains(value) && reads(func, &func[value]);
+    let in_loops = flow.order.iter().filter(|&&block| flow.loops.depth(block) > 0);
+    polls.extend(in_loops.filter_map(|&block| func[block].insts.iter().copied().find(is_poll)));
     polls
 }
 
