@@ -164,7 +164,7 @@ impl Widener<'_, '_> {
         for step in (0..cluster.min(width).ilog2()).rev().map(|power| 1 << power) {
             for (packet, lane) in &mut homes {
                 if *packet ^ 1 < packets.len() {
-                    *lane = *lane & !step | (*packet & 1) * step;
+                    *lane = (*lane & !step) | ((*packet & 1) * step);
                 }
                 *packet /= 2;
             }
