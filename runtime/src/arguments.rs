@@ -2,13 +2,13 @@
 //!
 //! OpenCL lets only one thread at a time set a kernel's arguments, so most settings take no lock.
 //! An application that breaks that rule gets a mixture of values, but never a freed buffer: a
-//! memory object's address is stored and read only under the lock that guards its reference.
+//! launch takes each address from the memory object that it keeps alive.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicU8, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Weak};
 
-use gantry_compiler::{ArgInfo, ArgKind, KernelInfo};
+use gantry_compiler::{ArgKind, KernelInfo};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
@@ -41,20 +41,33 @@ pub enum ArgumentError {
     LocalMemory(usize),
 }
 
-/// The bindings that are not the address of a [`Memory`].
-const UNSET: usize = 0;
-const PLAIN: usize = 1;
+/// The bindings that are not an index into a parameter's [`Recent`].
+const PLAIN: u8 = 2;
+const UNSET: u8 = 3;
+
+/// The last two memory objects of a parameter, since hosts often swap two back and forth. A kernel
+/// does not keep them alive.
+type Recent = [Weak<Memory>; 2];
 
 pub(crate) struct Arguments {
+    parameters: Box<[Parameter]>,
     /// The argument block. Words keep it aligned.
     block: Box<[AtomicU64]>,
-    /// For each parameter: [`UNSET`], [`PLAIN`], or the address of what `memory` refers to.
-    bindings: Box<[AtomicUsize]>,
-    /// For each parameter. A kernel does not keep its arguments alive.
-    memory: Mutex<Box<[Weak<Memory>]>>,
+    /// For each parameter. The lock also guards the descriptors of images.
+    recent: Mutex<Box<[Recent]>>,
+}
+
+struct Parameter {
+    kind: ArgKind,
+    /// Where it starts in the block.
+    word: usize,
+    binding: AtomicU8,
+    /// Where its [`Recent`] point. While they do, no other object can have those addresses.
+    identities: [AtomicUsize; 2],
 }
 
 /// A launch's own copy of the arguments.
+#[derive(Default)]
 pub(crate) struct Snapshot {
     block: SmallVec<[u64; 12]>,
     memory: SmallVec<[Arc<Memory>; 4]>,
@@ -62,95 +75,110 @@ pub(crate) struct Snapshot {
 
 impl Arguments {
     pub fn new(info: &KernelInfo) -> Self {
+        let parameters = info.args.iter().map(|arg| Parameter {
+            kind: arg.kind,
+            word: arg.offset as usize / 8,
+            binding: UNSET.into(),
+            identities: Default::default(),
+        });
         Self {
+            parameters: parameters.collect(),
             block: (0..info.arg_block_bytes.div_ceil(8)).map(|_| 0.into()).collect(),
-            bindings: info.args.iter().map(|_| UNSET.into()).collect(),
-            memory: Mutex::new(info.args.iter().map(|_| Weak::new()).collect()),
+            recent: Mutex::new(info.args.iter().map(|_| Recent::default()).collect()),
         }
+    }
+
+    #[inline]
+    pub fn kind(&self, index: usize) -> Option<ArgKind> {
+        self.parameters.get(index).map(|parameter| parameter.kind)
     }
 
     /// The argument must be of the parameter's kind.
     #[inline(always)]
-    pub fn set(&self, index: usize, parameter: &ArgInfo, argument: Argument<'_>) {
-        let words = &self.block[parameter.offset as usize / 8..];
-        let binding = &self.bindings[index];
-        let bind_range = |address: usize, size: u64, memory| {
-            let range = [address as u64, size].map(u64::to_ne_bytes);
-            self.bind(index, words, range.as_flattened(), memory);
+    pub fn set(&self, index: usize, argument: Argument<'_>) {
+        let parameter = &self.parameters[index];
+        let plain = |bytes: &[u8]| {
+            store_bytes(&self.block[parameter.word..], bytes);
+            PLAIN
         };
-        match (argument, parameter.kind) {
-            (Argument::Bytes(bytes), ArgKind::Value { .. } | ArgKind::Sampler) => {
-                store_bytes(words, bytes);
-                binding.store(PLAIN, Relaxed);
-            }
-            (Argument::Local(size), ArgKind::Local) => {
-                words[0].store(size as u64, Relaxed);
-                binding.store(PLAIN, Relaxed);
-            }
+        let range = |address, size| plain([address, size].map(usize::to_ne_bytes).as_flattened());
+        let binding = match (argument, parameter.kind) {
+            (Argument::Bytes(bytes), ArgKind::Value { .. } | ArgKind::Sampler) => plain(bytes),
+            (Argument::Local(size), ArgKind::Local) => plain(&size.to_ne_bytes()),
             (Argument::Buffer(Some(memory)), ArgKind::Buffer(_)) => {
-                // The weak reference keeps any other object from having this address.
-                if binding.load(Relaxed) != Arc::as_ptr(memory).addr() {
-                    bind_range(memory.address(), memory.size() as u64, Some(memory));
-                }
+                let is_it = |known: &AtomicUsize| known.load(Relaxed) == Arc::as_ptr(memory).addr();
+                let known = parameter.identities.iter().position(is_it);
+                known.map_or_else(|| self.remember(index, memory, &[]), |place| place as u8)
             }
-            (Argument::Buffer(None) | Argument::Pointer(0), ArgKind::Buffer(_)) => {
-                bind_range(0, 0, None);
-            }
-            (Argument::Pointer(address), ArgKind::Buffer(_)) => bind_range(address, u64::MAX, None),
+            (Argument::Buffer(None) | Argument::Pointer(0), ArgKind::Buffer(_)) => range(0, 0),
+            (Argument::Pointer(address), ArgKind::Buffer(_)) => range(address, usize::MAX),
             (Argument::Image { descriptor, pixels }, ArgKind::Image(..)) => {
-                self.bind(index, words, descriptor, Some(pixels));
+                self.remember(index, pixels, descriptor);
+                return;
             }
             (_, kind) => panic!("argument {index} does not suit a parameter of kind {kind:?}"),
-        }
+        };
+        parameter.binding.store(binding, Relaxed);
     }
 
-    fn bind(&self, index: usize, words: &[AtomicU64], bytes: &[u8], memory: Option<&Arc<Memory>>) {
-        let mut references = self.memory.lock();
-        store_bytes(words, bytes);
-        references[index] = memory.map_or_else(Weak::new, Arc::downgrade);
-        self.bindings[index].store(memory.map_or(PLAIN, |it| Arc::as_ptr(it).addr()), Relaxed);
+    /// Binds `memory` in place of the older of the recent ones, and gives that binding.
+    #[inline(never)]
+    fn remember(&self, index: usize, memory: &Arc<Memory>, descriptor: &[u8]) -> u8 {
+        let (parameter, mut recent) = (&self.parameters[index], self.recent.lock());
+        let place = usize::from(parameter.binding.load(Relaxed) == 0);
+        parameter.identities[place].store(Arc::as_ptr(memory).addr(), Relaxed);
+        recent[index][place] = Arc::downgrade(memory);
+        store_bytes(&self.block[parameter.word..], descriptor);
+        parameter.binding.store(place as u8, Relaxed);
+        place as u8
     }
 
     /// The local memory of the arguments set so far.
-    pub fn local_bytes(&self, info: &KernelInfo) -> usize {
-        local_bytes(info, |word| self.block[word].load(Relaxed))
+    pub fn local_bytes(&self) -> usize {
+        self.sum_locals(|word| self.block[word].load(Relaxed))
     }
 
     /// The indices of the memory objects that kernels may only read.
     pub fn read_only(&self) -> Vec<usize> {
-        let references = self.memory.lock();
+        let recent = self.recent.lock();
         let is_read_only = |&index: &usize| {
-            references[index].upgrade().is_some_and(|memory| memory.read_only.load(Relaxed))
+            let bound = recent[index].get(usize::from(self.parameters[index].binding.load(Relaxed)));
+            bound.and_then(Weak::upgrade).is_some_and(|memory| memory.read_only.load(Relaxed))
         };
-        (0..references.len()).filter(is_read_only).collect()
+        (0..recent.len()).filter(is_read_only).collect()
     }
 
-    /// Copies the arguments, for a kernel that declares `own_local_bytes` itself.
-    #[inline]
-    pub fn snapshot(
+    fn sum_locals(&self, word: impl Fn(usize) -> u64) -> usize {
+        let locals = self.parameters.iter().filter(|parameter| parameter.kind == ArgKind::Local);
+        locals.map(|parameter| word(parameter.word) as usize).fold(0, usize::saturating_add)
+    }
+
+    /// Copies the arguments into an empty snapshot, for a kernel that declares `own_local_bytes`.
+    /// Filling it where it lies spares a launch several moves.
+    pub fn copy_to(
         &self,
-        info: &KernelInfo,
+        copy: &mut Snapshot,
         own_local_bytes: usize,
-    ) -> Result<Snapshot, ArgumentError> {
-        let block = SmallVec::from_elem(0, self.block.len());
-        let mut snapshot = Snapshot { block, memory: SmallVec::new() };
-        let references = self.memory.lock();
-        for (index, binding) in self.bindings.iter().enumerate() {
-            match binding.load(Relaxed) {
+    ) -> Result<(), ArgumentError> {
+        let recent = self.recent.lock();
+        copy.block.reserve(self.block.len());
+        self.block.iter().for_each(|word| copy.block.push(word.load(Relaxed)));
+        for (index, parameter) in self.parameters.iter().enumerate() {
+            let memory = match parameter.binding.load(Relaxed) {
                 UNSET => return Err(ArgumentError::Unset(index)),
-                PLAIN => {}
-                _ => {
-                    let memory = references[index].upgrade();
-                    snapshot.memory.push(memory.ok_or(ArgumentError::Released(index))?);
-                }
+                PLAIN => continue,
+                place => recent[index][usize::from(place)].upgrade(),
+            };
+            let memory = memory.ok_or(ArgumentError::Released(index))?;
+            if matches!(parameter.kind, ArgKind::Buffer(_)) {
+                let range = [memory.address() as u64, memory.size() as u64];
+                copy.block[parameter.word..][..2].copy_from_slice(&range);
             }
+            copy.memory.push(memory);
         }
-        for (copy, word) in snapshot.block.iter_mut().zip(&self.block) {
-            *copy = word.load(Relaxed);
-        }
-        drop(references);
-        match local_bytes(info, |word| snapshot.block[word]).saturating_add(own_local_bytes) {
-            ..=Device::LOCAL_MEMORY_BYTES => Ok(snapshot),
+        drop(recent);
+        match self.sum_locals(|word| copy.block[word]).saturating_add(own_local_bytes) {
+            ..=Device::LOCAL_MEMORY_BYTES => Ok(()),
             too_many => Err(ArgumentError::LocalMemory(too_many)),
         }
     }
@@ -158,11 +186,16 @@ impl Arguments {
 
 impl Clone for Arguments {
     fn clone(&self) -> Self {
-        let references = self.memory.lock();
+        let recent = self.recent.lock();
+        let parameters = self.parameters.iter().map(|parameter| Parameter {
+            binding: parameter.binding.load(Relaxed).into(),
+            identities: parameter.identities.each_ref().map(|it| it.load(Relaxed).into()),
+            ..*parameter
+        });
         Self {
+            parameters: parameters.collect(),
             block: self.block.iter().map(|word| word.load(Relaxed).into()).collect(),
-            bindings: self.bindings.iter().map(|binding| binding.load(Relaxed).into()).collect(),
-            memory: Mutex::new(references.clone()),
+            recent: Mutex::new(recent.clone()),
         }
     }
 }
@@ -172,12 +205,6 @@ impl Snapshot {
         // SAFETY: any words can be read as bytes.
         unsafe { self.block.align_to().1 }
     }
-}
-
-/// The sum of the local arguments' sizes, given the words of an argument block.
-fn local_bytes(info: &KernelInfo, word: impl Fn(usize) -> u64) -> usize {
-    let locals = info.args.iter().filter(|arg| arg.kind == ArgKind::Local);
-    locals.map(|arg| word(arg.offset as usize / 8) as usize).fold(0, usize::saturating_add)
 }
 
 #[inline(always)]

@@ -128,7 +128,7 @@ impl Event {
         }
     }
 
-    /// Runs the command if it is next and sure to be brief, and otherwise calls for a worker.
+    /// Runs the command if that is sure to be brief, and otherwise calls for a worker.
     fn spur(&self) {
         thread_local!(static FRUITLESS_POLLS: Cell<u8> = const { Cell::new(0) });
         // Asking on every poll would keep the stream's lock from the worker.
@@ -140,12 +140,15 @@ impl Event {
             thread::yield_now();
             asks = true;
         }
-        let Some(stream) = self.stream.as_ref().filter(|_| asks) else { return };
-        // A host that polls may hold a lock that its callbacks take.
-        let has_callbacks = !self.watchers.lock().callbacks.is_empty();
-        if has_callbacks || !stream.run_if_brief(self.ticket.load(Relaxed)) {
+        if let Some(stream) = self.stream.as_ref().filter(|_| asks)
+            && !stream.run_if_brief(self.ticket.load(Relaxed))
+        {
             stream.hurry();
         }
+    }
+
+    pub(crate) fn has_callbacks(&self) -> bool {
+        !self.watchers.lock().callbacks.is_empty()
     }
 
     /// `None` unless the queue profiles and the command is complete.

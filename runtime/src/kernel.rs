@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use gantry_compiler::{
-    self as compiler, Arena, DefaultFloatMode, KernelInfo, Launch, NdRange, Reach,
+    self as compiler, Arena, ArgKind, DefaultFloatMode, KernelInfo, Launch, NdRange, Reach,
 };
 use gantry_protocol::Activity;
 
@@ -94,15 +94,21 @@ impl Kernel {
         self.code[device].as_ref()
     }
 
+    /// As in [`Self::info`], but without the long way there.
+    #[inline]
+    pub fn parameter_kind(&self, index: usize) -> Option<ArgKind> {
+        self.arguments.kind(index)
+    }
+
     /// The argument must be of the parameter's kind.
     #[inline(always)]
     pub fn set_argument(&self, index: usize, argument: Argument<'_>) {
-        self.arguments.set(index, &self.info().args[index], argument);
+        self.arguments.set(index, argument);
     }
 
     /// The local memory of a group, with the arguments set so far.
     pub fn local_bytes(&self, code: &compiler::Kernel) -> usize {
-        self.arguments.local_bytes(self.info()).saturating_add(code.local_bytes())
+        self.arguments.local_bytes().saturating_add(code.local_bytes())
     }
 
     /// A launch of `code`, which is this kernel's, with the arguments as they are now. Without a
@@ -110,12 +116,14 @@ impl Kernel {
     ///
     /// # Safety
     /// Until the work is dropped, the kernel touches no memory but what it may.
+    #[inline(always)]
     pub unsafe fn launch(
         &self,
         code: &Arc<Code>,
         range: Option<NdRange>,
     ) -> Result<Work, ArgumentError> {
-        let arguments = self.arguments.snapshot(self.info(), code.local_bytes())?;
+        let mut arguments = Snapshot::default();
+        self.arguments.copy_to(&mut arguments, code.local_bytes())?;
         let Some(range) = range else { return Ok(Work::nothing()) };
         let reach = SETTINGS.codegen.check.map(|_| {
             let shared = self.program.context.shared_allocations();

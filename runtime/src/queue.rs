@@ -110,6 +110,7 @@ impl Queue {
     }
 
     /// Enqueues a command. Unless it is blocking, this never waits for a kernel.
+    #[inline(always)]
     pub fn submit(&self, work: Work, submission: Submission) -> Submitted {
         self.enqueue(work, submission, Role::default())
     }
@@ -141,10 +142,21 @@ impl Queue {
         home.take_fault()
     }
 
+    /// Inlined, so that the work is built where the command lies. It is large, and moves show.
+    #[inline(always)]
     fn enqueue(&self, work: Work, submission: Submission, role: Role) -> Submitted {
         let Submission { waits, blocking, wants_event } = submission;
-        let weight = work.weight();
-        let mut command = Command::new(work, waits);
+        self.enqueue_command(Command::new(work, waits), blocking, wants_event, role)
+    }
+
+    fn enqueue_command(
+        &self,
+        mut command: Command,
+        blocking: bool,
+        wants_event: bool,
+        role: Role,
+    ) -> Submitted {
+        let weight = command.work.weight();
         let own_stream = match self.graph() {
             Some(graph) => self.place(graph, &mut command, weight, role)?,
             None => None,

@@ -69,6 +69,7 @@ impl Work {
         Self(Kind::Call(Some(Box::new(function))))
     }
 
+    #[inline(always)]
     pub(crate) fn kernel(dispatch: Dispatch) -> Self {
         Self(Kind::Kernel(dispatch))
     }

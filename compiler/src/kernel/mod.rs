@@ -140,6 +140,7 @@ impl Kernel {
         self.info().implied_local_size().unwrap_or_else(|| local_size::choose(global, threads))
     }
 
+    #[inline(always)]
     fn signature(
         &self,
         outline: &Outline,

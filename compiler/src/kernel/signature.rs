@@ -41,6 +41,8 @@ pub fn word<const N: usize>(args: &[u8], offset: u32) -> [u8; N] {
 }
 
 impl Signature {
+    /// Every launch pays for this, and moving its large vectors would be much of the cost.
+    #[inline(always)]
     pub fn new(
         info: &KernelInfo,
         outline: &Outline,
@@ -53,10 +55,11 @@ impl Signature {
             .args
             .iter()
             .filter(|arg| matches!(arg.kind, ArgKind::Buffer(_) | ArgKind::Image(..)));
-        let mut extents: SmallVec<[[u64; 2]; 16]> = buffers
+        let mut extents = SmallVec::<[[u64; 2]; 16]>::new();
+        buffers
             .map(|arg| [0, 8].map(|field| u64::from_ne_bytes(word(args, arg.offset + field))))
             .filter(|&[address, _]| address != 0)
-            .collect();
+            .for_each(|extent| extents.push(extent));
         extents.sort_unstable();
         let near = extents.iter().all(|&[_, size]| size <= Op::NEAR_BYTES);
         let disjoint = extents.iter().all(|&[_, size]| size != u64::MAX)
@@ -68,7 +71,8 @@ impl Signature {
         });
         let uniform = [0, 1, 2].map(|d| local[d] == 1 || range.global[d].is_multiple_of(local[d]));
 
-        let mut values = SmallVec::from_elem(0, at::WORDS + outline.words.len());
+        let mut values = SmallVec::from_buf([0; _]);
+        values.resize(at::WORDS + outline.words.len(), 0);
         let (fixed, words) = values.split_at_mut(at::WORDS);
         fixed[..at::DIMENSIONS]
             .copy_from_slice(&[small, near, disjoint, aligned, few].map(u64::from));

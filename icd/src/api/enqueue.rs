@@ -37,6 +37,7 @@ impl<'a> Enqueue<'a> {
     }
 
     /// The whole of an entry point, given how to check its other arguments and make its work.
+    #[inline(always)]
     pub fn call(
         self,
         name: &str,
@@ -47,10 +48,12 @@ impl<'a> Enqueue<'a> {
     }
 
     /// Checks the wait list and enqueues `work`.
+    #[inline(always)]
     pub fn submit(self, command: cl_command_type, work: Work) -> ApiResult {
         self.submit_with(command, |queue, submission| queue.submit(work, submission))
     }
 
+    #[inline(always)]
     fn submit_with(
         self,
         command: cl_command_type,

@@ -108,52 +108,64 @@ pub unsafe extern "C" fn clSetKernelArg(
 
 /// # Safety
 /// `value` is null or addresses `size` bytes, which are a handle if the parameter is an object.
+#[inline(always)]
 unsafe fn set_argument(kernel: &Kernel, index: cl_uint, size: usize, value: Address) -> ApiResult {
-    let ArgInfo { kind, name, .. } = kernel.parameter(index)?;
+    let Some(kind) = kernel.core.parameter_kind(index as usize) else {
+        return kernel.parameter(index).map(drop);
+    };
+    let name = || &kernel.core.info().args[index as usize].name;
     let check_size = |expected: usize| {
         ensure!(
             size == expected,
             CL_INVALID_ARG_SIZE,
-            "argument {name:?} takes {expected} bytes, not {size}"
+            "argument {:?} takes {expected} bytes, not {size}",
+            name()
         );
         Ok(())
     };
     let context = &kernel.program.context;
-    let set = |argument: Argument<'_>| kernel.core.set_argument(index as usize, argument);
-    match *kind {
+    let (core, index) = (&kernel.core, index as usize);
+    match kind {
         ArgKind::Value { size: expected } => {
-            ensure!(value.get() != 0, CL_INVALID_ARG_VALUE, "the value of {name:?} is null");
+            ensure!(value.get() != 0, CL_INVALID_ARG_VALUE, "the value of {:?} is null", name());
             check_size(expected as usize)?;
             // SAFETY: the caller's promise.
-            set(Argument::Bytes(unsafe { value.bytes(size) }.unwrap_or_default()));
+            core.set_argument(
+                index,
+                Argument::Bytes(unsafe { value.bytes(size) }.unwrap_or_default()),
+            );
         }
         ArgKind::Local => {
             ensure!(
                 value.get() == 0,
                 CL_INVALID_ARG_VALUE,
-                "local argument {name:?} takes no value"
+                "local argument {:?} takes no value",
+                name()
             );
-            set(Argument::Local(size));
+            core.set_argument(index, Argument::Local(size));
         }
         ArgKind::Buffer(_) => {
             check_size(size_of::<cl_mem>())?;
             // SAFETY: the caller's promise.
             let handle = unsafe { handle_at(value) };
             let buffer = (!handle.is_null()).then(|| context.buffer(handle)).transpose()?;
-            set(Argument::Buffer(buffer.map(|buffer| &buffer.memory)));
+            core.set_argument(index, Argument::Buffer(buffer.map(|buffer| &buffer.memory)));
         }
         ArgKind::Image(image_type, access) => {
             check_size(size_of::<cl_mem>())?;
             // SAFETY: the caller's promise.
             let mem = context.mem(unsafe { handle_at(value) })?;
             let descriptor = image::descriptor(mem, image_type, access)?;
-            set(Argument::Image { descriptor: &descriptor, pixels: &mem.memory });
+            core.set_argument(
+                index,
+                Argument::Image { descriptor: &descriptor, pixels: &mem.memory },
+            );
         }
         ArgKind::Sampler => {
             check_size(size_of::<cl_sampler>())?;
             // SAFETY: the caller's promise.
             let bits = sampler::kernel_bits(context, unsafe { handle_at(value) })?;
-            set(Argument::Bytes(&bits.to_ne_bytes()));
+            core.set_argument(index, Argument::Bytes(&bits.to_ne_bytes()));
         }
     }
     Ok(())

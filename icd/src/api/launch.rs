@@ -87,6 +87,7 @@ fn check_local_size(kernel: &KernelInfo, global: [usize; 3], local: [usize; 3]) 
     Ok(())
 }
 
+#[inline(always)]
 fn launch(queue: &Queue, kernel: Handle<'_, Kernel>, sizes: &Sizes<'_>) -> ApiResult<Work> {
     let kernel = kernel.get()?;
     queue.context.check_owns(&kernel.program.context, "the kernel")?;

@@ -19,6 +19,7 @@ pub use pointers::{Address, List, Out, OutList, Properties, Text, UserData};
 use crate::error::{ApiError, ApiResult};
 
 /// Runs the body of an entry point. An error or a panic is reported to `subject`'s context.
+#[inline(always)]
 pub fn guard<T: Kind, R>(
     name: &str,
     subject: Handle<'_, T>,
@@ -45,6 +46,7 @@ fn report<T: Kind>(name: &str, subject: Handle<'_, T>, error: &ApiError) -> cl_i
 }
 
 /// An entry point that returns a status.
+#[inline(always)]
 pub fn call<T: Kind, R>(
     name: &str,
     subject: Handle<'_, T>,

@@ -64,6 +64,12 @@ pub fn spawn(body: impl FnOnce() + Send + 'static) -> io::Result<()> {
     thread.map(drop)
 }
 
+/// The CPU that this thread is on now.
+pub fn current_cpu() -> i32 {
+    // SAFETY: the call has no preconditions.
+    unsafe { libc::sched_getcpu() }
+}
+
 fn affinity() -> Option<libc::cpu_set_t> {
     // SAFETY: a set is plain bits, and the call writes no more than the size given.
     unsafe {

@@ -8,7 +8,7 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicPtr, AtomicU64};
 use std::sync::{Arc, OnceLock};
 use std::thread::Thread;
 use std::time::Duration;
@@ -48,15 +48,28 @@ pub(crate) struct Pool {
 /// Tells spinning workers to survey now. They read it all the time, so it has its own cache line.
 #[derive(Default)]
 #[repr(align(128))]
-struct Bell(AtomicBool);
+struct Bell {
+    ringing: AtomicBool,
+    /// Where the last thread to ring it ran.
+    cpu: AtomicI32,
+}
 
 impl Bell {
+    fn ring(&self) {
+        self.cpu.store(thread::current_cpu(), Relaxed);
+        self.ringing.store(true, Relaxed);
+    }
+
     fn is_ringing(&self) -> bool {
-        self.0.load(Relaxed)
+        self.ringing.load(Relaxed)
     }
 
     fn answer(&self) -> bool {
-        self.is_ringing() && self.0.swap(false, Relaxed)
+        self.is_ringing() && self.ringing.swap(false, Relaxed)
+    }
+
+    fn was_rung_on_this_cpu(&self) -> bool {
+        self.cpu.load(Relaxed) == thread::current_cpu()
     }
 }
 
@@ -188,7 +201,7 @@ impl Pool {
         };
         drop(roster);
         if urgency == Urgency::Now {
-            self.bell.0.store(true, Relaxed);
+            self.bell.ring();
         }
         if wake {
             self.summon(1);
@@ -223,19 +236,23 @@ impl Pool {
         let mut after_job = false;
         let mut look_now = true;
         loop {
+            let mut called = false;
             let worked = fork::excluded(|| {
                 if self.join_job() {
                     after_job = true;
                     return true;
                 }
-                let ran = (self.bell.answer() || look_now || self.survey_is_due()) && self.survey();
+                called = self.bell.answer();
+                let ran = (called || look_now || self.survey_is_due()) && self.survey();
                 after_job &= !ran;
                 ran
             });
             let now = clock_nanos();
             look_now = worked && !after_job;
             if worked {
-                let spins = backoff.spins_after_work() || after_job;
+                // On a full machine, the caller is now waiting to have its CPU back.
+                let displaced = called && self.bell.was_rung_on_this_cpu();
+                let spins = (backoff.spins_after_work() && !displaced) || after_job;
                 (last_work, spin_end) = (now, if spins { now + SPIN_NANOS } else { now });
             } else if now < spin_end && self.may_spin(after_job) {
                 backoff.spinning = true;
@@ -287,8 +304,12 @@ impl Pool {
             Some(NAP)
         });
         let Some(length) = stay else { return false };
-        std::thread::park_timeout(length);
-        fork::excluded(|| self.watch.roster.lock().napper.take_if(|napper| napper.id() == me.id()));
+        // Even a wait of no length lasts for the timer's slack, which is 50 µs.
+        if !length.is_zero() {
+            std::thread::park_timeout(length);
+            let is_me = |napper: &mut Thread| napper.id() == me.id();
+            fork::excluded(|| self.watch.roster.lock().napper.take_if(is_me));
+        }
         true
     }
 

@@ -19,6 +19,9 @@ use crate::host::fork;
 use crate::work::{Setback, Weight};
 use crate::{Context, Device, Event, Failure, WaitList, Work};
 
+/// The most commands that one poll runs: enough for some writes, a launch and a read.
+const MAX_POLLED_COMMANDS: u64 = 8;
+
 pub(crate) struct Command {
     pub work: Work,
     /// The events still to be waited for.
@@ -30,6 +33,7 @@ pub(crate) struct Command {
 }
 
 impl Command {
+    #[inline(always)]
     pub fn new(work: Work, waits: WaitList) -> Self {
         Self { work, needed: waits.len(), waits, doomed: false, event: None }
     }
@@ -147,6 +151,7 @@ impl Stream {
     }
 
     /// Appends a command. If the caller is about to wait for it, no worker is woken.
+    #[inline(always)]
     pub fn push(self: &Arc<Self>, command: Command, weight: Weight, awaited: bool) {
         let mut state = self.state.lock();
         state.last_ticket += 1;
@@ -240,14 +245,28 @@ impl Stream {
         }
     }
 
-    /// Runs the command with this ticket on this thread, if it is next and sure to be brief.
+    /// Runs the few commands up to `ticket` on this thread, for as long as each is sure to be
+    /// brief. False if that leaves any.
     pub fn run_if_brief(self: &Arc<Self>, ticket: u64) -> bool {
-        let state = self.state.lock();
-        let runs = matches!(state.phase, Phase::Ready)
-            && !state.needs_worker
-            && state.last_ended + 1 == ticket
-            && state.backlog.first().is_some_and(|command| command.work.is_surely_brief());
-        runs && self.take_turn(state, ticket).run(false) == ticket
+        // A host that polls may hold a lock that its callbacks take.
+        let suits = |command: &Command| {
+            command.work.is_surely_brief()
+                && !command.event.as_ref().is_some_and(|event| event.has_callbacks())
+        };
+        loop {
+            let state = self.state.lock();
+            let next = state.last_ended + 1;
+            let runs = matches!(state.phase, Phase::Ready)
+                && !state.needs_worker
+                && (next..next + MAX_POLLED_COMMANDS).contains(&ticket)
+                && state.backlog.first().is_some_and(suits);
+            if !runs || self.take_turn(state, next).run(false) != next {
+                return false;
+            }
+            if next == ticket {
+                return true;
+            }
+        }
     }
 
     /// Joins in the command that another thread is leading, provided that `still_wanted`.

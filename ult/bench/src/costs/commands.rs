@@ -9,10 +9,10 @@ use std::{hint, thread};
 
 use anyhow::{Result, ensure};
 use gantry_client::sys::*;
-use gantry_client::{Event, call, create};
+use gantry_client::{Argument, Event, call, create};
 
 use super::Probe;
-use super::rig::{Counter, Rig};
+use super::rig::{COUNTER_SOURCE, Counter, Rig};
 
 pub const PROBES: &[(&str, Probe)] = &[
     ("launch/64_items_finish", |rig| launch_and_finish(rig, 64)),
@@ -29,6 +29,7 @@ pub const PROBES: &[(&str, Probe)] = &[
     ("launch/1000_pending", |rig| pending(rig, 1000)),
     ("launch/1000000_pending", |rig| pending(rig, 1_000_000)),
     ("call/set_kernel_arg", set_argument),
+    ("call/set_kernel_arg_buffer", swap_buffers),
     ("call/user_event", |rig| rig.time(|| complete(&user_event(rig)?))),
     ("call/marker", marker),
     ("call/create_queue", |rig| rig.time(|| rig.session.queue(0).map(drop))),
@@ -161,6 +162,14 @@ fn pending(rig: &Rig, count: u32) -> Result<f64> {
 
 fn set_argument(rig: &Rig) -> Result<f64> {
     with_counter(rig, 64, |counter| counter.set_step(2))
+}
+
+/// One call, where a host swaps two buffers back and forth.
+fn swap_buffers(rig: &Rig) -> Result<f64> {
+    let kernel = rig.session.build(COUNTER_SOURCE, "")?.kernel("count")?;
+    let buffers = [rig.buffer(4, 0)?, rig.buffer(4, 0)?];
+    let set = |buffer| kernel.set_argument(0, Argument::Memory(buffer));
+    Ok(rig.time(|| buffers.iter().try_for_each(set))? / 2.0)
 }
 
 fn user_event(rig: &Rig) -> Result<Event> {

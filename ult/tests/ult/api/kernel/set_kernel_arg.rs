@@ -93,3 +93,16 @@ fn GivenRefusedValueWhenLaunchingThenTheEarlierOneStillHolds() {
         assert_eq!(s.bytes(buffer), added(1));
     });
 }
+
+#[test]
+fn GivenBuffersThatComeAndGoWhenSettingEachInTurnThenTheKernelSeesTheLatest() {
+    Call::test(|s, call| {
+        let buffers = [(); 3].map(|()| s.buffer());
+        let kernel = s.adder(buffers[0]);
+        for turn in [1, 0, 1, 1, 2, 0, 1, 2, 1] {
+            Call { kernel, value: s.data([buffers[turn]]), ..*call }.status().expect_success();
+            s.run(kernel);
+        }
+        assert_eq!(buffers.map(|buffer| s.bytes(buffer)), [2, 5, 2].map(added));
+    });
+}
