@@ -142,7 +142,8 @@ impl Arguments {
     pub fn read_only(&self) -> Vec<usize> {
         let recent = self.recent.lock();
         let is_read_only = |&index: &usize| {
-            let bound = recent[index].get(usize::from(self.parameters[index].binding.load(Relaxed)));
+            let bound =
+                recent[index].get(usize::from(self.parameters[index].binding.load(Relaxed)));
             bound.and_then(Weak::upgrade).is_some_and(|memory| memory.read_only.load(Relaxed))
         };
         (0..recent.len()).filter(is_read_only).collect()

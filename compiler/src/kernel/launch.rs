@@ -35,6 +35,7 @@ pub struct Launch<'a> {
     is_new: bool,
     /// Whether all its tiles are one unit.
     is_alone: bool,
+    is_timed: bool,
     flushes_denormals: bool,
     /// Without the addresses of the launch's own fields, since it may move.
     header: LaunchHeader,
@@ -66,7 +67,9 @@ impl<'a> Launch<'a> {
         let [extent, group] = [global, local].map(|sizes| layout.axes.map(|axis| sizes[axis]));
         let tile = match layout.tiling {
             Tiling::Groups => group,
-            Tiling::Free => free_tile(layout, extent, threads, variant.estimate_nanos(range.items())),
+            Tiling::Free => {
+                free_tile(layout, extent, threads, variant.estimate_nanos(range.items()))
+            }
         };
 
         let mut end = layout.local_bytes;
@@ -117,8 +120,10 @@ impl<'a> Launch<'a> {
             align: layout.align as usize,
         };
         let (items, printed) = (range.items(), Mutex::default());
+        let is_alone = variant.runs_alone(items, threads);
         Ok(Self {
-            is_alone: variant.runs_alone(items, threads),
+            is_alone,
+            is_timed: is_alone || !kernel.is_loop_free() || variant.is_worth_timing(items),
             variant,
             is_new,
             flushes_denormals: info.flushes_denormals,
@@ -181,7 +186,7 @@ impl<'a> Launch<'a> {
         let args = checker.map_or(self.args, Checker::block);
         let units = if self.is_alone { 0..self.tiles() } else { units };
         let arena = arena.reserve(self.arena)?;
-        let (start, mode) = (Instant::now(), DefaultFloatMode::enter());
+        let (start, mode) = (self.is_timed.then(Instant::now), DefaultFloatMode::enter());
         if self.flushes_denormals {
             mode.flush_denormals();
         }
@@ -198,7 +203,9 @@ impl<'a> Launch<'a> {
             // `Layout` asks and outlive the call, and the caller vouches for the arguments.
             unsafe { entry(header as u64, arena, units.start as u64, units.end as u64) };
         })?;
-        self.busy_nanos.fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
+        if let Some(start) = start {
+            self.busy_nanos.fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
+        }
         Ok(())
     }
 
@@ -206,7 +213,11 @@ impl<'a> Launch<'a> {
     pub fn finish(self) -> Vec<u8> {
         // SAFETY: there are copies only if `run` was called, whose caller vouched for the buffers.
         unsafe { self.tallies.merge(&self.variant.tallies, self.args) };
-        self.variant.record_time(self.items, self.busy_nanos.into_inner(), self.is_alone);
+        if self.is_timed {
+            self.variant.record_time(self.items, self.busy_nanos.into_inner(), self.is_alone);
+        } else {
+            self.variant.count_launch();
+        }
         self.printed.into_inner()
     }
 }

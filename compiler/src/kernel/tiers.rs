@@ -166,7 +166,8 @@ impl History {
                 self.earlier.remove(0);
             }
             let last = std::mem::replace(&mut self.last, signature.clone());
-            self.earlier.push((last, std::mem::replace(&mut self.streak_nanos, known.unwrap_or(0.0))));
+            self.earlier
+                .push((last, std::mem::replace(&mut self.streak_nanos, known.unwrap_or(0.0))));
         }
         let nanos = variant.estimate_nanos(items);
         self.streak_nanos += nanos;

@@ -18,6 +18,9 @@ use crate::float_mode::DefaultFloatMode;
 /// For turning the cost model's cycles into time.
 const NANOS_PER_CYCLE: f64 = 0.3;
 const COLD_LAUNCHES: u64 = 4;
+/// Reading the clock is a good part of a launch this short, so only one in so many is timed.
+const TINY_NANOS: f64 = 500.0;
+const TINY_LAUNCHES_PER_TIMING: u64 = 16;
 
 pub struct Variant {
     pub key: Key,
@@ -170,12 +173,22 @@ impl Variant {
         }
     }
 
+    /// For code without loops, whose time hardly depends on its data.
+    pub fn is_worth_timing(&self, items: f64) -> bool {
+        self.launches.load(Ordering::Relaxed).is_multiple_of(TINY_LAUNCHES_PER_TIMING)
+            || self.estimate_nanos(items) > TINY_NANOS
+    }
+
+    pub fn count_launch(&self) {
+        self.launches.store(self.launches.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
+    }
+
     pub fn record_time(&self, items: f64, nanos: u64, was_alone: bool) {
         if was_alone {
             self.alone_nanos.fetch_min(nanos, Ordering::Relaxed);
             return;
         }
-        self.launches.store(self.launches.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
+        self.count_launch();
         self.record_nanos.fetch_min(nanos, Ordering::Relaxed);
         self.nanos_per_item.store((nanos as f64 / items).to_bits(), Ordering::Relaxed);
     }
