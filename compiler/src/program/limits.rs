@@ -6,6 +6,8 @@
 //!
 //! Cost: one look at each instruction, for any number of kernels.
 
+use std::collections::hash_map::Entry;
+
 use gantry_ir::{FuncId, Function, Module, Op};
 use gantry_passes::MAX_PRIVATE_BYTES;
 use gantry_passes::scalar::{LimitError, MAX_FLAT_INSTS};
@@ -41,10 +43,10 @@ fn needs_of(module: &Module, entry: FuncId, known: &mut FxHashMap<FuncId, Needs>
         if let Some(callees) = callees {
             let needs = total(func, callees.iter().map(|callee| known[callee]));
             known.insert(id, needs);
-        } else if !known.contains_key(&id) {
+        } else if let Entry::Vacant(unknown) = known.entry(id) {
             let callees: Vec<_> = callees_of(func).collect();
             // Code that never runs may still name a function that is on the stack.
-            known.insert(id, Needs::default());
+            unknown.insert(Needs::default());
             stack.push((id, Some(callees.clone())));
             stack.extend(callees.into_iter().map(|callee| (callee, None)));
         }
