@@ -21,7 +21,9 @@ pub fn eval(op: Op, ty: Type, operand: Type, args: &[u64]) -> Option<u64> {
         (Op::Fma, &[x, y, z]) => float(ty, x).mul_add(float(ty, y), float(ty, z)).to_bits(),
         (Op::Parts(op, part), &[x, y]) => {
             let part = Type::of(part);
-            let at = |shift: u32| on_parts(op, part, x >> shift & part.ones(), y >> shift & part.ones()) << shift;
+            let at = |shift: u32| {
+                on_parts(op, part, x >> shift & part.ones(), y >> shift & part.ones()) << shift
+            };
             (0..32).step_by(part.bits() as usize).map(at).sum()
         }
         (Op::Select, &[condition, x, y]) => [y, x][condition as usize],

@@ -65,9 +65,8 @@ pub enum Op {
     /// `[addresses...]`: a packet of 32- or 64-bit lanes, in as many equal pieces as there are
     /// addresses, each loaded from its own. A piece has at least 8 bytes. There is no mask.
     LoadPieces(Mem),
-    /// `[address]`: asks for the cache line at this offset from any address, to write to it.
-    /// It changes nothing.
-    Prefetch(i32),
+    /// `[address]`: asks for the cache line at this offset from any address. It changes nothing.
+    Prefetch { offset: i32, writes: bool },
     /// `[address, operands...]`: sequentially consistent, on a scalar of 32 or 64 bits. Gives the
     /// value that the memory held.
     Atomic(AtomicOp, Space),
@@ -124,7 +123,7 @@ impl Op {
     pub fn has_effect(self) -> bool {
         match self {
             Self::Load(mem) | Self::Gather(mem) => mem.volatile,
-            Self::Store(_) | Self::Scatter(_) | Self::Atomic(..) | Self::Prefetch(_) => true,
+            Self::Store(_) | Self::Scatter(_) | Self::Atomic(..) | Self::Prefetch { .. } => true,
             Self::Fence | Self::Barrier | Self::Call(_) | Self::Printf | Self::CallHost => true,
             Self::SubGroup(op) => {
                 matches!(op, SubGroupOp::Barrier | SubGroupOp::Muster | SubGroupOp::Yield)

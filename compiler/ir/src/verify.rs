@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 use crate::cfg::Cfg;
 use crate::dominators::Dominators;
 use crate::{
-    AtomicOp, Binary, Block, Cast, Compare, Edge, Function, Inst, Linkage, Module, Op, PartOp, Scalar,
-    Terminator, Type, Unary, Value,
+    AtomicOp, Binary, Block, Cast, Compare, Edge, Function, Inst, Linkage, Module, Op, PartOp,
+    Scalar, Terminator, Type, Unary, Value,
 };
 
 /// The first broken rule, and where.
@@ -221,7 +221,7 @@ fn types_fit(func: &Function, op: Op, ty: Type, operands: &[Type]) -> bool {
                 && addresses.len().is_power_of_two()
                 && (2..=bytes / 8).contains(&addresses.len())
         }
-        (Op::Prefetch(_), &[Type::PTR]) => ty.is_void(),
+        (Op::Prefetch { .. }, &[Type::PTR]) => ty.is_void(),
         (Op::Atomic(op, _), [Type::PTR, rest @ ..]) => atomic_takes(op, ty, rest),
         (Op::Fence | Op::Barrier, []) => ty.is_void(),
         (Op::SubGroup(op), _) => {

@@ -176,7 +176,7 @@ impl<'b> Lowering<'_, 'b> {
                 let packet = self.ins().insertlane(packet, high, 1);
                 self.bitcast(register_type(ty), packet)
             }
-            Op::Prefetch(_) => return None,
+            Op::Prefetch { .. } => return None,
             Op::CallHost => self.call_host(args),
             op => self.move_lanes(op, ty, args),
         })

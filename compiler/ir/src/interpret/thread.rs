@@ -222,7 +222,7 @@ impl<'i, 'm> Thread<'i, 'm> {
         if matches!(step.op, Op::Check(_)) {
             return Err("the interpreter cannot call the host".into());
         }
-        if !matches!(step.op, Op::Fence | Op::Prefetch(_)) {
+        if !matches!(step.op, Op::Fence | Op::Prefetch { .. }) {
             for lane in 0..usize::from(step.ty.lanes) {
                 let bits = self.compute(frame, step, lane, group)?;
                 self.registers[frame.first_register + step.result as usize + lane] = bits;

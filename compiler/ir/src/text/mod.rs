@@ -73,7 +73,7 @@ fn implied_type(op: Op, result: Type, index: usize, first: Option<Type>) -> Opti
         (Op::Select, 0) => Some(result.mask()),
         (Op::PtrNear, 1) => Some(Type::I32),
         (Op::Load(_) | Op::Store(_) | Op::Gather(_) | Op::Scatter(_) | Op::Atomic(..), 0)
-        | (Op::Printf | Op::CallHost | Op::PtrNear | Op::LoadPieces(_) | Op::Prefetch(_), _) => {
+        | (Op::Printf | Op::CallHost | Op::PtrNear | Op::LoadPieces(_) | Op::Prefetch { .. }, _) => {
             Some(Type::PTR)
         }
         (Op::Unary(_) | Op::Binary(_) | Op::Fma | Op::Select | Op::PtrAdd | Op::Atomic(..), _) => {

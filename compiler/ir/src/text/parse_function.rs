@@ -206,7 +206,9 @@ impl Parser {
             "gather" => Op::Gather(access(line)?),
             "load_pieces" => Op::LoadPieces(access(line)?.at(line.parsed("an offset")?)),
             "check" => Op::Check(line.parsed("a number")?),
-            "prefetch" => Op::Prefetch(line.parsed("an offset")?),
+            word @ ("prefetch" | "prefetchw") => {
+                Op::Prefetch { offset: line.parsed("an offset")?, writes: word == "prefetchw" }
+            }
             "scatter" => Op::Scatter(access(line)?),
             "parts" => Op::Parts(line.parsed("an operation")?, line.parsed("a type")?),
             "atomic" => Op::Atomic(line.parsed("an operation")?, line.parsed("an address space")?),

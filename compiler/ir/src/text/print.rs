@@ -244,7 +244,9 @@ fn write_op(f: &mut Formatter<'_>, func: &Function, value: Value) -> fmt::Result
             write!(f, " {}", mem.offset)
         }
         Op::Check(site) => write!(f, "check {site}"),
-        Op::Prefetch(offset) => write!(f, "prefetch {offset}"),
+        Op::Prefetch { offset, writes } => {
+            write!(f, "prefetch{} {offset}", if writes { "w" } else { "" })
+        }
         Op::Scatter(mem) => write_access(f, "scatter", mem),
         Op::Atomic(op, space) => write!(f, "atomic {} {}", name(op), name(space)),
         Op::Call(callee) => write!(f, "call {callee}"),

@@ -7,6 +7,7 @@
 use gantry_ir::{Binary, Builder, Compare, Edge, Function, Op, Pos, Query, Space, Type, Value};
 
 use super::prefix::{Prefix, active_prefix};
+use super::streaming::outgrows_caches;
 use super::turns::{Resumable, YIELD};
 use super::{MAX_GROUP_ITEMS, Scratch, Shared, Tiling};
 use crate::item::{Recompute, params};
@@ -423,6 +424,7 @@ impl Shared<'_> {
             facts: self.facts,
             target: self.request.target,
             streamed: &self.streamed,
+            outgrows_caches: outgrows_caches(self.facts, self.request.cache_bytes),
             remarks,
         }
     }

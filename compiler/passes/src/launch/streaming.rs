@@ -1,4 +1,4 @@
-//! Finds the buffers that are best written past the caches.
+//! Finds the launches that outgrow the caches, and the buffers that are best written past them.
 //!
 //! An ordinary store first reads its cache line. That is wasted on an output that is only written,
 //! and too large to be still in the cache when the next kernel wants it.
@@ -9,10 +9,22 @@ use rustc_hash::FxHashMap;
 use crate::Facts;
 use crate::vectorize::Flow;
 
+/// A generous guess at what a work-item reads and writes, since a needless prefetch costs little.
+const BYTES_PER_ITEM: u64 = 64;
+
+/// Zero if it is not known.
+fn item_count(facts: &Facts) -> u64 {
+    let sizes = (0..3).map(|dimension| facts.known(Query::GlobalSize(dimension)));
+    sizes.fold(1, |items, size| items.saturating_mul(size.unwrap_or(0)))
+}
+
+pub fn outgrows_caches(facts: &Facts, cache_bytes: u64) -> bool {
+    cache_bytes != 0 && item_count(facts) >= cache_bytes / 2 / BYTES_PER_ITEM
+}
+
 /// The offsets of such arguments. Needs: addresses are lowered.
 pub fn streamed_buffers(func: &Function, flow: &Flow, facts: &Facts, cache_bytes: u64) -> Vec<u32> {
-    let sizes = (0..3).map(|dimension| facts.known(Query::GlobalSize(dimension)));
-    let items = sizes.fold(1u64, |items, size| items.saturating_mul(size.unwrap_or(0)));
+    let items = item_count(facts);
     if !facts.aligned_buffers || !facts.disjoint_buffers || cache_bytes == 0 {
         return Vec::new();
     }

@@ -57,7 +57,9 @@ fn keep_to_lower_half(b: &mut Builder, value: Value, half: u64) {
         }
         Op::Permute => args[end] = b.binary_imm(Binary::And, last, half as i64 - 1),
         Op::LoadPieces(_) => args.extend(args.clone()),
-        _ if b.ty(last).is_packet() && (matches!(op, Op::MaskBits | Op::AnyLane) || op.mem().is_some()) => {
+        _ if b.ty(last).is_packet()
+            && (matches!(op, Op::MaskBits | Op::AnyLane) || op.mem().is_some()) =>
+        {
             let lower: SmallVec<[u64; 16]> =
                 (0..2 * half).map(|lane| (lane < half).into()).collect();
             let on = |lane| b.func.constant_lane(last, lane).map(|on| on & lower[lane]);

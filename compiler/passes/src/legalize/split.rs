@@ -28,8 +28,14 @@ pub fn split_wide_packets(func: &mut Function, target: Target, is_short: bool) {
     }
     let cfg = Cfg::new(func);
     let half = target.lanes() / 2;
-    let mut splitter =
-        Splitter { editor: Editor::new(func), half, is_short, shortened: FxHashMap::default(), halves: SecondaryMap::new(), wholes: FxHashMap::default() };
+    let mut splitter = Splitter {
+        editor: Editor::new(func),
+        half,
+        is_short,
+        shortened: FxHashMap::default(),
+        halves: SecondaryMap::new(),
+        wholes: FxHashMap::default(),
+    };
     for &block in cfg.order() {
         splitter.rewrite_block(block);
     }
@@ -96,7 +102,9 @@ impl Splitter<'_> {
                 self.editor.func[value].op = Op::Extract(lane % self.half);
                 args[0] = source;
             }
-            Op::AnyLane if let Some(mask) = self.cut_short(args[0]) => args[0] = self.halves_of(mask)[0],
+            Op::AnyLane if let Some(mask) = self.cut_short(args[0]) => {
+                args[0] = self.halves_of(mask)[0]
+            }
             _ if self.cut_short(value).is_some() => {
                 self.shortened.insert(value, args[0]);
                 args[0] = self.whole(args[0]);
@@ -151,9 +159,15 @@ impl Splitter<'_> {
     /// The condition of which `value` keeps only the lower half, in code on short packets.
     fn cut_short(&self, value: Value) -> Option<Value> {
         let (func, inst) = (&self.editor.func, &self.editor.func[value]);
-        let is_lower = |lane: u8| func.constant_lane(inst.args[1], lane.into()) == Some((lane < self.half).into());
-        let is_cut = self.is_short && inst.op == Op::Binary(Binary::And) && inst.ty.is_bool() && inst.ty.is_packet();
-        (is_cut && (0..2 * self.half).all(is_lower)).then(|| *self.shortened.get(&value).unwrap_or(&inst.args[0]))
+        let is_lower = |lane: u8| {
+            func.constant_lane(inst.args[1], lane.into()) == Some((lane < self.half).into())
+        };
+        let is_cut = self.is_short
+            && inst.op == Op::Binary(Binary::And)
+            && inst.ty.is_bool()
+            && inst.ty.is_packet();
+        (is_cut && (0..2 * self.half).all(is_lower))
+            .then(|| *self.shortened.get(&value).unwrap_or(&inst.args[0]))
     }
 
     /// A scalar serves both halves.

@@ -148,7 +148,7 @@ impl Aliasing {
                 Op::LoadPieces(Mem { space, .. }) => {
                     Effect::Reads(Location { origin: Origin { space, object: None }, span: None })
                 }
-                op if op.has_effect() && !matches!(op, Op::Prefetch(_)) => Effect::Clobbers,
+                op if op.has_effect() && !matches!(op, Op::Prefetch { .. }) => Effect::Clobbers,
                 _ => Effect::None,
             };
         };

@@ -21,7 +21,8 @@ pub fn share_counters(func: &mut Function, graph: &Graph) -> bool {
     for id in graph.loops.inner_first() {
         let has_barrier = graph.insts(func, id).any(|inst| inst.op == Op::Barrier);
         for index in 0..func[graph.loops[id].header].params.len() {
-            changed |= share_counter(func, graph, &variance, &homes, id, index, has_barrier).is_some();
+            changed |=
+                share_counter(func, graph, &variance, &homes, id, index, has_barrier).is_some();
         }
     }
     changed
@@ -53,7 +54,8 @@ fn share_counter(
     }
     let is_exact = flags.contains(Flags::NO_SIGNED_WRAP) && func.as_signed(step) == Some(1);
     let length = |test: Value| {
-        let (Op::Compare(Compare::LtS), &[own, bound]) = (func[test].op, &func[test].args[..]) else {
+        let (Op::Compare(Compare::LtS), &[own, bound]) = (func[test].op, &func[test].args[..])
+        else {
             return None;
         };
         let (Op::Binary(Binary::Add), &[x, y]) = (func[bound].op, &func[bound].args[..]) else {
@@ -61,11 +63,15 @@ fn share_counter(
         };
         let length = if x == start { y } else { (y == start).then_some(x)? };
         let is_shared = !variance.varies(length) && homes.is_invariant(&graph.loops, id, length);
-        (own == counter && is_shared && func[bound].flags.contains(Flags::NO_SIGNED_WRAP)).then_some((test, length))
+        (own == counter && is_shared && func[bound].flags.contains(Flags::NO_SIGNED_WRAP))
+            .then_some((test, length))
     };
     // The shared counter stops at the length, so it cannot wrap either.
     let leaves = graph.exits(func, id).contains(&(header, 1));
-    let test = func[header].term.operand().filter(|&test| is_exact && leaves && homes.get(test) == Some(header));
+    let test = func[header]
+        .term
+        .operand()
+        .filter(|&test| is_exact && leaves && homes.get(test) == Some(header));
     let counted = test.and_then(length);
     (has_barrier || counted.is_some()).then_some(())?;
 

@@ -67,7 +67,9 @@ pub fn zero_bits(func: &Function, value: Value) -> u32 {
         match inst.op {
             Op::Const(bits) => bits.trailing_zeros(),
             _ if depth == 0 => 0,
-            Op::Binary(Binary::Shl) => of(0) + func.as_const(inst.args[1]).map_or(0, |count| count as u32 % 32),
+            Op::Binary(Binary::Shl) => {
+                of(0) + func.as_const(inst.args[1]).map_or(0, |count| count as u32 % 32)
+            }
             Op::Binary(Binary::Mul) => of(0) + of(1),
             Op::Binary(Binary::Add | Binary::Sub) => of(0).min(of(1)),
             Op::Cast(Cast::Sext | Cast::Zext | Cast::Trunc) => of(0),

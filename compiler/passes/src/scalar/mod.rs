@@ -51,13 +51,13 @@ pub(crate) use convergence::drop_idle_pins;
 pub(crate) use dead_code::remove_dead_code;
 pub(crate) use duplicate::Duplicator;
 pub(crate) use graph::{count_uses, incoming};
-pub(crate) use known::zero_bits;
-pub(crate) use variance::Variance;
 pub(crate) use inline::flatten_verbatim;
 pub use inline::{FlattenCache, LimitError, MAX_FLAT_INSTS, compacted, flatten, splice};
+pub(crate) use known::zero_bits;
 pub use loop_form::canonicalize_loops;
 pub use reducible::make_reducible;
 pub use unroll_partly::unroll_partly;
+pub(crate) use variance::Variance;
 
 use self::fold::Stage;
 use self::graph::{Graph, Homes, is_reentered};

@@ -267,9 +267,11 @@ impl Model<'_> {
     fn carried_spills(&self, id: Loop) -> f32 {
         let Analysed { func, flow, shapes, .. } = self.code;
         let params = func[flow.loops[id].header].params.iter().copied();
-        let carried = params.filter(|&it| shapes.of(func, it).is_varying() && !func.ty(it).is_bool());
+        let carried =
+            params.filter(|&it| shapes.of(func, it).is_varying() && !func.ty(it).is_bool());
         let registers: f32 = carried.map(|it| self.copies(it) * self.registers(func.ty(it))).sum();
-        (registers + WORKING_REGISTERS - self.limits.target.registers() as f32).max(0.0) * CARRIED_SPILL_CYCLES
+        (registers + WORKING_REGISTERS - self.limits.target.registers() as f32).max(0.0)
+            * CARRIED_SPILL_CYCLES
     }
 
     /// For each scope, the share of its values that do not fit the registers at its worst point.
@@ -362,26 +364,29 @@ impl Model<'_> {
         let Some(offsets) = shape.likely() else { return scattered };
         let test = if shape.is_varying() { 1.5 } else { 0.0 };
         let lanes = shapes.table.list(offsets);
-        let is_streams = is_global && lanes.get(1).is_some_and(|pitch| pitch.unsigned_abs() >= STREAM_BYTES);
+        let is_streams =
+            is_global && lanes.get(1).is_some_and(|pitch| pitch.unsigned_abs() >= STREAM_BYTES);
         let row_bytes = size * gang.packets[1];
         if row_step(*gang, lanes, &[0], size.into()).is_some() && row_bytes >= 16 {
             // The rest of a cache line is likely to be gone before another gang wants it.
             let waste = if is_streams { (64 / row_bytes).max(1) as f32 } else { 1.0 };
-            return test + 3.0 * direct.max(1.0) * waste * if is_streams && is_store { 3.0 } else { 1.0 };
+            return test
+                + 3.0 * direct.max(1.0) * waste * if is_streams && is_store { 3.0 } else { 1.0 };
         }
         let streams = if is_streams { CYCLES_PER_STREAM * gang.lanes() as f32 } else { 0.0 };
-        test + streams + match Pattern::new(
-            &shapes.table.list(offsets)[..gang.packet_lanes()],
-            &[0],
-            size.into(),
-        ) {
-            Pattern::Uniform => 0.5,
-            Pattern::Runs(runs) => direct * runs.len() as f32,
-            // Neighbouring accesses usually share the windows.
-            Pattern::Windows(windows) => direct + 1.0 + 0.25 * windows.len() as f32,
-            Pattern::Scattered if is_store || shape.is_varying() => scattered,
-            Pattern::Scattered => scattered / 2.0,
-        }
+        test + streams
+            + match Pattern::new(
+                &shapes.table.list(offsets)[..gang.packet_lanes()],
+                &[0],
+                size.into(),
+            ) {
+                Pattern::Uniform => 0.5,
+                Pattern::Runs(runs) => direct * runs.len() as f32,
+                // Neighbouring accesses usually share the windows.
+                Pattern::Windows(windows) => direct + 1.0 + 0.25 * windows.len() as f32,
+                Pattern::Scattered if is_store || shape.is_varying() => scattered,
+                Pattern::Scattered => scattered / 2.0,
+            }
     }
 }
 

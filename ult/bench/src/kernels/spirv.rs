@@ -21,7 +21,10 @@ pub fn compile(case: &Case, llvm: u32) -> Result<Vec<u8>> {
     };
     let translate = |level: &str| {
         let options = &case.options;
-        run("clang", &format!("-target spir64 -cl-std=CL1.2 {level} {options} -emit-llvm -c k.cl"))?;
+        run(
+            "clang",
+            &format!("-target spir64 -cl-std=CL1.2 {level} {options} -emit-llvm -c k.cl"),
+        )?;
         run("llvm-spirv", "--spirv-max-version=1.4 k.bc")
     };
     // The translator refuses some of what the optimiser makes, such as `freeze`.

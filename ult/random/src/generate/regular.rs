@@ -56,7 +56,8 @@ impl Template {
         // A whole number of 128-byte lines is aligned, and ends right at a page that faults.
         let unit = if self.rng.u32(..6) == 0 { ty.lanes } else { 1024 / ty.bits as usize };
         let words = (elements * ty.lanes).next_multiple_of(unit);
-        self.parameters.push((format!("{space} {ty} *{name}"), format!("{name}:{}=[?*{words}]", ty.lane())));
+        self.parameters
+            .push((format!("{space} {ty} *{name}"), format!("{name}:{}=[?*{words}]", ty.lane())));
     }
 
     /// A number, as a literal or an argument.
@@ -101,7 +102,9 @@ impl Template {
             9 => (format!("{x} {} {y}", self.any(&["&", "|", "^"])), spread),
             10 => (format!("{x} >> {shift}"), a),
             11 => (format!("as_{ty}(abs_diff({x}, {y}))"), a + b),
-            12 => (format!("{}({x}, {y})", self.any(&["add_sat", "sub_sat", "hadd", "rhadd"])), a + b),
+            12 => {
+                (format!("{}({x}, {y})", self.any(&["add_sat", "sub_sat", "hadd", "rhadd"])), a + b)
+            }
             13 => (format!("clamp({x}, ({ty})1, {constant})"), factor),
             14 => (format!("as_{ty}(abs({x}))"), a),
             _ => (format!("{x} << {shift}"), a << shift),
@@ -123,7 +126,8 @@ impl Template {
         } else {
             let element = self.any(&NARROW);
             let unsigned = element.with_kind(Kind::Unsigned);
-            let wide = self.any(&[unsigned, element, Ty::USHORT, Ty::SHORT, Ty::INT, Ty::INT, Ty::UINT]);
+            let wide =
+                self.any(&[unsigned, element, Ty::USHORT, Ty::SHORT, Ty::INT, Ty::INT, Ty::UINT]);
             // A product of two shorts is one of ints, which may overflow.
             (element, if lanes == 1 && wide == Ty::USHORT { Ty::UINT } else { wide })
         };
@@ -152,13 +156,26 @@ impl Template {
         let saturation = if element.is_float() { "" } else { self.any(&["", "_sat"]) };
         text += &format!("{element} result = convert_{element}{saturation}({value});\n");
         if lanes == 4 && self.rng.u32(..3) == 0 {
-            text += self.any(&["result.w = 99;\n", "result.w = a[i].w;\n", "result = result.zyxw;\n"]);
+            text +=
+                self.any(&["result.w = 99;\n", "result.w = a[i].w;\n", "result = result.zyxw;\n"]);
         }
-        text + self.any(&["out[i] = result;", "out[i] = result;", "b[i] = result;", "out[i] = result; b[i] = a[i];"])
+        text + self.any(&[
+            "out[i] = result;",
+            "out[i] = result;",
+            "b[i] = result;",
+            "out[i] = result; b[i] = a[i];",
+        ])
     }
 
     fn transposition(&mut self) -> String {
-        let ty = self.any(&[Ty::UINT, Ty::UINT, Ty::ULONG, Ty::UINT.with_lanes(2), Ty::UINT.with_lanes(4), Ty::USHORT]);
+        let ty = self.any(&[
+            Ty::UINT,
+            Ty::UINT,
+            Ty::ULONG,
+            Ty::UINT.with_lanes(2),
+            Ty::UINT.with_lanes(4),
+            Ty::USHORT,
+        ]);
         let [width, height] = [(); 2].map(|()| self.any(&[16, 32, 48]));
         let (short, pitch) = (self.any(&[0, 0, 3]), height + self.any(&[0, 1, 300]));
         self.range = format!("global={width},{height} local=16,16");
@@ -181,8 +198,16 @@ impl Template {
 
     fn table(&mut self) -> String {
         let start = self.line_of_items();
-        let ty = self.any(&[Ty::UCHAR, Ty::SHORT, Ty::UINT, Ty::UINT, Ty::ULONG, Ty::UINT.with_lanes(2)]);
-        let (reach, skipped) = (self.any(&[5, 16, 33, 64, 100, 128, 256]), self.any(&[0, 0, 1, 37, 256]));
+        let ty = self.any(&[
+            Ty::UCHAR,
+            Ty::SHORT,
+            Ty::UINT,
+            Ty::UINT,
+            Ty::ULONG,
+            Ty::UINT.with_lanes(2),
+        ]);
+        let (reach, skipped) =
+            (self.any(&[5, 16, 33, 64, 100, 128, 256]), self.any(&[0, 0, 1, 37, 256]));
         let space = self.any(&["global", "constant"]);
         self.buffer("global", Ty::UINT, "a", self.count);
         self.buffer(space, ty, "table", skipped + reach);
@@ -226,7 +251,11 @@ impl Template {
         self.buffer("global", ty, "a", step * (self.count + 3));
         self.buffer("global", Ty::UINT, "out", self.count);
         let (w, h) = (self.number("w", width), self.number("h", height));
-        let (y, z) = self.any(&[("i / W % H", "i / W / H"), ("i % (W * H) / W", "i / (W * H)"), ("i / W", "get_local_id(0) & 0")]);
+        let (y, z) = self.any(&[
+            ("i / W % H", "i / W / H"),
+            ("i % (W * H) / W", "i / (W * H)"),
+            ("i / W", "get_local_id(0) & 0"),
+        ]);
         let x = self.any(&["i % W", "i - i / W * W"]);
         let first = format!("((z * H + y) * W + x) * {step}");
         format!(
@@ -239,7 +268,8 @@ impl Template {
     /// Sums of vectors that are scaled by numbers, as in a product of matrices.
     fn vector_sums(&mut self) -> String {
         let start = self.line_of_items();
-        let (lane, lanes) = (self.any(&[Ty::UINT, Ty::FLOAT, Ty::ULONG]), self.any(&[2, 4, 4, 8, 16]));
+        let (lane, lanes) =
+            (self.any(&[Ty::UINT, Ty::FLOAT, Ty::ULONG]), self.any(&[2, 4, 4, 8, 16]));
         let (ty, trips) = (lane.with_lanes(lanes), self.number("trips", 3));
         self.buffer("global", ty, "a", self.count + 3);
         self.buffer("global", lane, "b", self.count + 3);
@@ -258,7 +288,8 @@ impl Template {
     /// A loop over a window that is cut off at the ends.
     fn window(&mut self) -> String {
         let start = self.line_of_items();
-        let (stride, before, after) = (self.rng.usize(1..3), self.rng.usize(..3), self.rng.usize(..4));
+        let (stride, before, after) =
+            (self.rng.usize(1..3), self.rng.usize(..3), self.rng.usize(..4));
         self.buffer("global", Ty::UINT, "a", stride * self.count);
         self.buffer("global", Ty::UINT, "out", self.count);
         let (end, relation) = (self.number("end", stride * self.count - 1), self.any(&["<", "<="]));
@@ -289,22 +320,30 @@ impl Template {
         let (bins, rounds) = (self.any(&[1, 3, 16, 100]), self.any(&[1, 5]));
         self.buffer("global", Ty::UINT, "a", self.count + rounds);
         let bin = self.any(&["a[i + k]", "a[i + k]", "i", "k"]);
-        let each = format!("{start}for (int k = 0; k < {rounds}; k++) {}{{\n", self.any(&["", "if (a[i] & 2) "]));
+        let each = format!(
+            "{start}for (int k = 0; k < {rounds}; k++) {}{{\n",
+            self.any(&["", "if (a[i] & 2) "])
+        );
         if self.rng.bool() {
             let ty = self.any(&[Ty::INT, Ty::UINT, Ty::LONG, Ty::ULONG]);
             self.buffer("global", ty, "bins", bins);
             let op = self.any(&["add", "sub", "min", "max", "and", "or", "xor"]);
-            return format!("{each}atom_{op}(&bins[{bin} % {bins}], ({ty})a[i] << k | a[i + 1]);\n}}");
+            return format!(
+                "{each}atom_{op}(&bins[{bin} % {bins}], ({ty})a[i] << k | a[i + 1]);\n}}"
+            );
         }
         // Small whole numbers add up exactly, in any order.
         let (real, bits) = self.any(&[(Ty::FLOAT, Ty::UINT), (Ty::DOUBLE, Ty::ULONG)]);
-        self.parameters.push((format!("volatile global {real} *bins"), format!("bins=[0*{}]", bins + 1)));
+        self.parameters
+            .push((format!("volatile global {real} *bins"), format!("bins=[0*{}]", bins + 1)));
         let sum = format!("as_{bits}(as_{real}(old) {} x)", self.any(&["+", "-"]));
         let exchange = format!("atom_cmpxchg(p, old, {sum})");
         let load = format!("atomic_load((volatile global atomic_{bits} *)p)");
         let retry = match self.rng.bool() {
             true => format!("do old = {load}; while ({exchange} != old);"),
-            false => format!("{bits} seen = {load};\ndo {{ old = seen; seen = {exchange}; }} while (seen != old);"),
+            false => format!(
+                "{bits} seen = {load};\ndo {{ old = seen; seen = {exchange}; }} while (seen != old);"
+            ),
         };
         format!(
             "{each}volatile global {bits} *p = (volatile global {bits} *)&bins[{bin} % {bins} + 1];\n\

@@ -192,7 +192,9 @@ fn GivenPiecesInReverseOrderWhenLoadingAndStreamingThenThePacketHoldsThemInTurn(
                     .rev()
                     .map(|&at| b.binary_imm(Binary::Add, from, at - 5))
                     .collect();
-                b.push(Op::Prefetch(4096), Type::VOID, &[from]);
+                for writes in [false, true] {
+                    b.push(Op::Prefetch { offset: 4096, writes }, Type::VOID, &[from]);
+                }
                 let packet = b.push(Op::LoadPieces(MEM.at(5)), ty, &addresses);
                 b.store(Mem { streaming: true, ..MEM }, to, packet);
                 b.push(Op::Fence, Type::VOID, &[]);

@@ -264,9 +264,9 @@ impl Selector<'_> {
         self.last().mask = mask.filter(|_| self.evex).map(|mask| mask.vreg);
     }
 
-    pub(super) fn prefetch(&mut self, offset: i32, address: Value) {
+    pub(super) fn prefetch(&mut self, offset: i32, writes: bool, address: Value) {
         let address = self.address(offset, address);
-        self.effect(Prefetchw_m8, [Memory(address)]);
+        self.effect(if writes { Prefetchw_m8 } else { Prefetcht0_m8 }, [Memory(address)]);
     }
 
     /// Inserting from memory needs no shuffle unit.

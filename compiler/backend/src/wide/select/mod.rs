@@ -203,7 +203,7 @@ impl Selector<'_> {
             self.define(value, result);
             self.now.time += 1;
             self.now.epoch +=
-                u32::from(inst.op.has_effect() && !matches!(inst.op, Op::Prefetch(_)));
+                u32::from(inst.op.has_effect() && !matches!(inst.op, Op::Prefetch { .. }));
         }
         match &data.term {
             Terminator::Return(_) => Exit::Return,
@@ -277,7 +277,7 @@ impl Selector<'_> {
                 match op {
                     Op::Store(mem) => self.store(mem, args[0], args[1], args[2]),
                     Op::Scatter(mem) => self.scatter(mem, args),
-                    Op::Prefetch(offset) => self.prefetch(offset, args[0]),
+                    Op::Prefetch { offset, writes } => self.prefetch(offset, writes, args[0]),
                     Op::Fence => self.effect(Code::Mfence, []),
                     _ => unreachable!("{op:?} is not legal"),
                 }

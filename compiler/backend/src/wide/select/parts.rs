@@ -11,16 +11,60 @@ use crate::wide::machine::Reg;
 /// For AVX2 with bytes and with shorts, then the same for AVX-512.
 fn codes(op: PartOp) -> [Code; 4] {
     match op {
-        PartOp::Add => [VEX_Vpaddb_ymm_ymm_ymmm256, VEX_Vpaddw_ymm_ymm_ymmm256, EVEX_Vpaddb_zmm_k1z_zmm_zmmm512, EVEX_Vpaddw_zmm_k1z_zmm_zmmm512],
-        PartOp::Sub => [VEX_Vpsubb_ymm_ymm_ymmm256, VEX_Vpsubw_ymm_ymm_ymmm256, EVEX_Vpsubb_zmm_k1z_zmm_zmmm512, EVEX_Vpsubw_zmm_k1z_zmm_zmmm512],
-        PartOp::Mul => [INVALID, VEX_Vpmullw_ymm_ymm_ymmm256, INVALID, EVEX_Vpmullw_zmm_k1z_zmm_zmmm512],
-        PartOp::MulHiU => [INVALID, VEX_Vpmulhuw_ymm_ymm_ymmm256, INVALID, EVEX_Vpmulhuw_zmm_k1z_zmm_zmmm512],
-        PartOp::MinS => [VEX_Vpminsb_ymm_ymm_ymmm256, VEX_Vpminsw_ymm_ymm_ymmm256, EVEX_Vpminsb_zmm_k1z_zmm_zmmm512, EVEX_Vpminsw_zmm_k1z_zmm_zmmm512],
-        PartOp::MinU => [VEX_Vpminub_ymm_ymm_ymmm256, VEX_Vpminuw_ymm_ymm_ymmm256, EVEX_Vpminub_zmm_k1z_zmm_zmmm512, EVEX_Vpminuw_zmm_k1z_zmm_zmmm512],
-        PartOp::MaxS => [VEX_Vpmaxsb_ymm_ymm_ymmm256, VEX_Vpmaxsw_ymm_ymm_ymmm256, EVEX_Vpmaxsb_zmm_k1z_zmm_zmmm512, EVEX_Vpmaxsw_zmm_k1z_zmm_zmmm512],
-        PartOp::MaxU => [VEX_Vpmaxub_ymm_ymm_ymmm256, VEX_Vpmaxuw_ymm_ymm_ymmm256, EVEX_Vpmaxub_zmm_k1z_zmm_zmmm512, EVEX_Vpmaxuw_zmm_k1z_zmm_zmmm512],
-        PartOp::Eq => [VEX_Vpcmpeqb_ymm_ymm_ymmm256, VEX_Vpcmpeqw_ymm_ymm_ymmm256, EVEX_Vpcmpeqb_kr_k1_zmm_zmmm512, EVEX_Vpcmpeqw_kr_k1_zmm_zmmm512],
-        PartOp::LtS => [VEX_Vpcmpgtb_ymm_ymm_ymmm256, VEX_Vpcmpgtw_ymm_ymm_ymmm256, EVEX_Vpcmpgtb_kr_k1_zmm_zmmm512, EVEX_Vpcmpgtw_kr_k1_zmm_zmmm512],
+        PartOp::Add => [
+            VEX_Vpaddb_ymm_ymm_ymmm256,
+            VEX_Vpaddw_ymm_ymm_ymmm256,
+            EVEX_Vpaddb_zmm_k1z_zmm_zmmm512,
+            EVEX_Vpaddw_zmm_k1z_zmm_zmmm512,
+        ],
+        PartOp::Sub => [
+            VEX_Vpsubb_ymm_ymm_ymmm256,
+            VEX_Vpsubw_ymm_ymm_ymmm256,
+            EVEX_Vpsubb_zmm_k1z_zmm_zmmm512,
+            EVEX_Vpsubw_zmm_k1z_zmm_zmmm512,
+        ],
+        PartOp::Mul => {
+            [INVALID, VEX_Vpmullw_ymm_ymm_ymmm256, INVALID, EVEX_Vpmullw_zmm_k1z_zmm_zmmm512]
+        }
+        PartOp::MulHiU => {
+            [INVALID, VEX_Vpmulhuw_ymm_ymm_ymmm256, INVALID, EVEX_Vpmulhuw_zmm_k1z_zmm_zmmm512]
+        }
+        PartOp::MinS => [
+            VEX_Vpminsb_ymm_ymm_ymmm256,
+            VEX_Vpminsw_ymm_ymm_ymmm256,
+            EVEX_Vpminsb_zmm_k1z_zmm_zmmm512,
+            EVEX_Vpminsw_zmm_k1z_zmm_zmmm512,
+        ],
+        PartOp::MinU => [
+            VEX_Vpminub_ymm_ymm_ymmm256,
+            VEX_Vpminuw_ymm_ymm_ymmm256,
+            EVEX_Vpminub_zmm_k1z_zmm_zmmm512,
+            EVEX_Vpminuw_zmm_k1z_zmm_zmmm512,
+        ],
+        PartOp::MaxS => [
+            VEX_Vpmaxsb_ymm_ymm_ymmm256,
+            VEX_Vpmaxsw_ymm_ymm_ymmm256,
+            EVEX_Vpmaxsb_zmm_k1z_zmm_zmmm512,
+            EVEX_Vpmaxsw_zmm_k1z_zmm_zmmm512,
+        ],
+        PartOp::MaxU => [
+            VEX_Vpmaxub_ymm_ymm_ymmm256,
+            VEX_Vpmaxuw_ymm_ymm_ymmm256,
+            EVEX_Vpmaxub_zmm_k1z_zmm_zmmm512,
+            EVEX_Vpmaxuw_zmm_k1z_zmm_zmmm512,
+        ],
+        PartOp::Eq => [
+            VEX_Vpcmpeqb_ymm_ymm_ymmm256,
+            VEX_Vpcmpeqw_ymm_ymm_ymmm256,
+            EVEX_Vpcmpeqb_kr_k1_zmm_zmmm512,
+            EVEX_Vpcmpeqw_kr_k1_zmm_zmmm512,
+        ],
+        PartOp::LtS => [
+            VEX_Vpcmpgtb_ymm_ymm_ymmm256,
+            VEX_Vpcmpgtw_ymm_ymm_ymmm256,
+            EVEX_Vpcmpgtb_kr_k1_zmm_zmmm512,
+            EVEX_Vpcmpgtw_kr_k1_zmm_zmmm512,
+        ],
     }
 }
 

@@ -26,7 +26,8 @@ pub fn spread(func: &mut Function, facts: &Facts, global: [u64; 3]) -> Option<[u
     survey.is_separable(facts, count).then_some(())?;
     let Survey { bundles, .. } = survey;
 
-    let dropped: FxHashSet<Value> = bundles.values().flat_map(|bundle| &bundle[1..]).copied().collect();
+    let dropped: FxHashSet<Value> =
+        bundles.values().flat_map(|bundle| &bundle[1..]).copied().collect();
     let old_id = |b: &mut Builder| {
         let id = new_id(b, 0);
         b.binary_imm(Binary::ShrU, id, count.ilog2().into())
@@ -41,7 +42,8 @@ pub fn spread(func: &mut Function, facts: &Facts, global: [u64; 3]) -> Option<[u
         }
         let bundle = bundles.get(&value)?;
         for index in 0..b.func[value].args.len() {
-            let operands: Bundle = bundle.iter().map(|&member| b.func[member].args[index]).collect();
+            let operands: Bundle =
+                bundle.iter().map(|&member| b.func[member].args[index]).collect();
             if !is_same(&operands) && is_fixed(b.func, &operands) {
                 let which = component(b);
                 b.func[value].args[index] = pick(b, &operands, which);
@@ -91,7 +93,13 @@ struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     fn new(func: &'a Function, cfg: &'a Cfg) -> Self {
-        Self { func, cfg, bundles: FxHashMap::default(), pending: Vec::new(), uses: FxHashMap::default() }
+        Self {
+            func,
+            cfg,
+            bundles: FxHashMap::default(),
+            pending: Vec::new(),
+            uses: FxHashMap::default(),
+        }
     }
 
     fn insts(&self) -> impl Iterator<Item = Value> + use<'a> {
@@ -106,29 +114,40 @@ impl<'a> Survey<'a> {
         accesses.iter().zip(0..).all(|(&access, index)| {
             let mut op = first.op;
             op.mem_mut().into_iter().for_each(|mem| mem.offset += index * ty.bytes() as i32);
-            func[access].op == op && func[access].args[0] == first.args[0] && func.ty(func.moved(access)) == ty
+            func[access].op == op
+                && func[access].args[0] == first.args[0]
+                && func.ty(func.moved(access)) == ty
         })
     }
 
     /// Gives the number of components.
     fn bundle_stores(&mut self) -> Option<usize> {
         let func = self.func;
-        let effects = |block: Block| func[block].insts.iter().copied().filter(|&it| func[it].op.has_effect());
+        let effects =
+            |block: Block| func[block].insts.iter().copied().filter(|&it| func[it].op.has_effect());
         let is_plain = |&it: &Value| matches!(func[it].op, Op::Store(mem) if !mem.volatile && mem.space == Space::Global);
-        let blocks: Vec<Vec<Value>> = self.cfg.order().iter().map(|&block| effects(block).collect()).collect();
+        let blocks: Vec<Vec<Value>> =
+            self.cfg.order().iter().map(|&block| effects(block).collect()).collect();
         blocks.iter().flatten().all(is_plain).then_some(())?;
         let fits = |&count: &usize| {
-            blocks.iter().all(|stores| stores.len() % count == 0 && stores.chunks(count).all(|it| self.is_vector(it)))
+            blocks.iter().all(|stores| {
+                stores.len() % count == 0 && stores.chunks(count).all(|it| self.is_vector(it))
+            })
         };
         let count = [16, 8, 4, 2].into_iter().find(fits)?;
-        self.pending = blocks.iter().flat_map(|stores| stores.chunks(count)).map(Bundle::from_slice).collect();
+        self.pending =
+            blocks.iter().flat_map(|stores| stores.chunks(count)).map(Bundle::from_slice).collect();
         (!self.pending.is_empty()).then_some(count)
     }
 
     fn follow_operands(&mut self) -> Option<()> {
         let func = self.func;
         let params = self.cfg.order().iter().flat_map(|&block| {
-            func[block].params.iter().enumerate().map(move |(index, &param)| (param, (block, index)))
+            func[block]
+                .params
+                .iter()
+                .enumerate()
+                .map(move |(index, &param)| (param, (block, index)))
         });
         let params: FxHashMap<Value, (Block, usize)> = params.collect();
         while let Some(bundle) = self.pending.pop() {
@@ -138,7 +157,8 @@ impl<'a> Survey<'a> {
             }
             let first = &func[bundle[0]];
             let is_alike = |&it: &Value| (func[it].op, func.ty(it)) == (first.op, first.ty);
-            let operands = |index: usize| bundle.iter().map(|&it| func[it].args[index]).collect::<Bundle>();
+            let operands =
+                |index: usize| bundle.iter().map(|&it| func[it].args[index]).collect::<Bundle>();
             let inputs: Vec<Bundle> = match first.op {
                 Op::Load(_) => self.is_vector(&bundle).then(Vec::new)?,
                 Op::Store(_) => vec![operands(1)],
@@ -147,14 +167,18 @@ impl<'a> Survey<'a> {
                     let block = params[&bundle[0]].0;
                     bundle.iter().all(|it| params[it].0 == block).then_some(())?;
                     let passed = |(_, edge): (Block, &gantry_ir::Edge)| {
-                        let args: Bundle = bundle.iter().map(|it| edge.args[params[it].1]).collect();
+                        let args: Bundle =
+                            bundle.iter().map(|it| edge.args[params[it].1]).collect();
                         (is_same(&args) || !is_fixed(func, &args)).then_some(args)
                     };
                     incoming(func, self.cfg, block).map(passed).collect::<Option<_>>()?
                 }
-                Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Cast(_) | Op::Fma | Op::Select => {
-                    (0..first.args.len()).map(operands).collect()
-                }
+                Op::Unary(_)
+                | Op::Binary(_)
+                | Op::Compare(_)
+                | Op::Cast(_)
+                | Op::Fma
+                | Op::Select => (0..first.args.len()).map(operands).collect(),
                 _ => return None,
             };
             for input in inputs.into_iter().filter(|input| !is_same(input)) {
@@ -171,13 +195,17 @@ impl<'a> Survey<'a> {
 
     /// Whether each block has the accesses of every component, and in the same order.
     fn is_in_step(&self, count: usize) -> bool {
-        let accesses = self.bundles.values().filter(|bundle| self.func[bundle[0]].op.mem().is_some());
+        let accesses =
+            self.bundles.values().filter(|bundle| self.func[bundle[0]].op.mem().is_some());
         let roles: FxHashMap<Value, (usize, Value)> = accesses
-            .flat_map(|bundle| bundle.iter().enumerate().map(|(index, &member)| (member, (index, bundle[0]))))
+            .flat_map(|bundle| {
+                bundle.iter().enumerate().map(|(index, &member)| (member, (index, bundle[0])))
+            })
             .collect();
         self.cfg.order().iter().all(|&block| {
             let mut orders = vec![Vec::new(); count];
-            for &(index, first) in self.func[block].insts.iter().filter_map(|inst| roles.get(inst)) {
+            for &(index, first) in self.func[block].insts.iter().filter_map(|inst| roles.get(inst))
+            {
                 orders[index].push(first);
             }
             orders.iter().all(|order| *order == orders[0])
@@ -190,10 +218,12 @@ impl<'a> Survey<'a> {
         let members: FxHashSet<Value> = self.bundles.values().flatten().copied().collect();
         let is_closed = members.len() == self.bundles.len() * count
             && members.iter().all(|it| self.uses.get(it).copied().unwrap_or(0) == uses[*it]);
-        let (aliasing, variance) = (Aliasing::new(func, self.cfg, facts), Variance::new(func, self.cfg, 1));
+        let (aliasing, variance) =
+            (Aliasing::new(func, self.cfg, facts), Variance::new(func, self.cfg, 1));
         let object = |access: Value| aliasing.origin(func[access].args[0], Space::Generic).object;
         let accesses = || self.insts().filter(|&it| func[it].op.mem().is_some());
-        let written: FxHashSet<_> = accesses().filter(|&it| func.ty(it).is_void()).map(object).collect();
+        let written: FxHashSet<_> =
+            accesses().filter(|&it| func.ty(it).is_void()).map(object).collect();
         let vector_bytes = |access: Value| func.ty(func.moved(access)).bytes() * count as u32;
         let mut sizes = FxHashMap::default();
         // In a buffer that is written, each component keeps to the elements of its own number.
@@ -202,7 +232,8 @@ impl<'a> Survey<'a> {
             _ if !written.contains(&object(access)) => true,
             None => members.contains(&access),
             Some(_) => {
-                let (bytes, offset) = (vector_bytes(access), func[access].op.mem().map_or(0, |mem| mem.offset));
+                let (bytes, offset) =
+                    (vector_bytes(access), func[access].op.mem().map_or(0, |mem| mem.offset));
                 *sizes.entry(object(access)).or_insert(bytes) == bytes
                     && offset % bytes as i32 == 0
                     && zero_bits(func, func[access].args[0]) >= bytes.ilog2()
@@ -212,6 +243,10 @@ impl<'a> Survey<'a> {
             let is_dear = matches!(func[value].op, Op::Load(_)) || func.ty(value).is_float();
             is_dear && variance.varies(value) && !members.contains(&value)
         };
-        is_closed && facts.disjoint_buffers && self.is_in_step(count) && accesses().all(&mut keeps_apart) && !self.insts().any(is_repeated)
+        is_closed
+            && facts.disjoint_buffers
+            && self.is_in_step(count)
+            && accesses().all(&mut keeps_apart)
+            && !self.insts().any(is_repeated)
     }
 }

@@ -15,13 +15,17 @@ use crate::Facts;
 
 /// Rewrites `func` for another global size if that pays. Gives the size, and the facts that go with it.
 pub fn reshape<'a>(func: &mut Function, facts: &Facts<'a>) -> Option<([u64; 3], Facts<'a>)> {
-    let size = |d| facts.known(Query::GlobalSize(d)).filter(|_| facts.known(Query::GlobalOffset(d)) == Some(0));
+    let size = |d| {
+        facts.known(Query::GlobalSize(d)).filter(|_| facts.known(Query::GlobalOffset(d)) == Some(0))
+    };
     let global = [size(0)?, size(1)?, size(2)?];
     let is_plain = |op| !matches!(op, Op::Query(Query::LocalSize(0)));
-    let is_free = choose_tiling(func, facts) == Tiling::Free && func.insts.values().all(|inst| is_plain(inst.op));
+    let is_free = choose_tiling(func, facts) == Tiling::Free
+        && func.insts.values().all(|inst| is_plain(inst.op));
     (is_free && global[0] < 1 << 26).then_some(())?;
 
-    let global = components::spread(func, facts, global).or_else(|| rows::fold(func, facts, global))?;
+    let global =
+        components::spread(func, facts, global).or_else(|| rows::fold(func, facts, global))?;
     let mut facts = facts.clone();
     for (dimension, size) in (0..).zip(global) {
         facts.query_ranges.insert(Query::GlobalSize(dimension), size..=size);

@@ -46,7 +46,9 @@ pub fn fold(func: &mut Function, facts: &Facts, global: [u64; 3]) -> Option<[u64
             .collect();
         terms.into_iter().reduce(|x, y| b.binary(Binary::Add, x, y))
     };
-    let whole = |b: &mut Builder| compose(b, Digits { low: 1, high: None }).expect("there are three digits");
+    let whole = |b: &mut Builder| {
+        compose(b, Digits { low: 1, high: None }).expect("there are three digits")
+    };
     replace_ids(func, facts, whole, |b, value| {
         let narrow = compose(b, *digits.get(&value)?)?;
         Some(b.resize(b.ty(value), false, narrow))
@@ -72,17 +74,32 @@ fn find_digits(func: &Function) -> FxHashMap<Value, Digits> {
                 return Some(Digits { low: 1, high: None });
             }
             let Digits { low, high } = *found.get(inst.args.first()?)?;
-            let constant = inst.args.get(1).and_then(|&y| func.as_const(y)).filter(|&y| y < 1 << 30);
+            let constant =
+                inst.args.get(1).and_then(|&y| func.as_const(y)).filter(|&y| y < 1 << 30);
             let (is_quotient, divisor) = match inst.op {
-                Op::Cast(Cast::Trunc | Cast::Sext | Cast::Zext) if inst.ty.bits() >= Type::I32.bits() => (true, 1),
+                Op::Cast(Cast::Trunc | Cast::Sext | Cast::Zext)
+                    if inst.ty.bits() >= Type::I32.bits() =>
+                {
+                    (true, 1)
+                }
                 Op::Binary(Binary::DivU) => (true, constant?),
-                Op::Binary(Binary::ShrU | Binary::ShrS) => (true, 1 << constant.filter(|&count| count < 30)?),
+                Op::Binary(Binary::ShrU | Binary::ShrS) => {
+                    (true, 1 << constant.filter(|&count| count < 30)?)
+                }
                 Op::Binary(Binary::RemU) => (false, constant?),
-                Op::Binary(Binary::And) => (false, Some(constant? + 1).filter(|it| it.is_power_of_two())?),
+                Op::Binary(Binary::And) => {
+                    (false, Some(constant? + 1).filter(|it| it.is_power_of_two())?)
+                }
                 _ => return None,
             };
-            let unit = Some(low * divisor).filter(|&unit| (1..1 << 30).contains(&unit) && high.is_none_or(|high| high % unit == 0))?;
-            Some(if is_quotient { Digits { low: unit, high } } else { Digits { low, high: Some(unit) } })
+            let unit = Some(low * divisor).filter(|&unit| {
+                (1..1 << 30).contains(&unit) && high.is_none_or(|high| high % unit == 0)
+            })?;
+            Some(if is_quotient {
+                Digits { low: unit, high }
+            } else {
+                Digits { low, high: Some(unit) }
+            })
         };
         if let Some(digits) = digits() {
             found.insert(value, digits);

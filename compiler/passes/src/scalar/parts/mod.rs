@@ -21,7 +21,8 @@ use super::known::Ranges;
 pub fn has_narrow_values(func: &Function) -> bool {
     let is_narrow = |ty: Type| ty.is_packet() && ty.is_int() && ty.bits() < 32;
     let is_stored = |inst: &&Inst| matches!(inst.op, Op::Store(_) | Op::Scatter(_));
-    let mut stored = func.insts.values().filter(is_stored).map(|inst| &func[inst.args[inst.args.len() - 2]]);
+    let mut stored =
+        func.insts.values().filter(is_stored).map(|inst| &func[inst.args[inst.args.len() - 2]]);
     stored.any(|inst| is_narrow(inst.ty) || joins_fields(func, inst))
 }
 
@@ -67,14 +68,17 @@ fn pack_channels(packer: &mut Packer, store: Value) -> Option<()> {
         let shift = slot as u64 * u64::from(bits);
         (packer.possible_bits(term) & !(((1 << bits) - 1) << shift) == 0).then_some(())?;
         let inst = &func[term];
-        let is_shifted = inst.op == Op::Binary(Binary::Shl) && func.as_const(inst.args[1]) == Some(shift);
+        let is_shifted =
+            inst.op == Op::Binary(Binary::Shl) && func.as_const(inst.args[1]) == Some(shift);
         if slot == 0 { Some(term) } else { is_shifted.then(|| inst.args[0]) }
     };
     (matches!(terms.len(), 2..=4) && pending.is_empty()).then_some(())?;
     let fields: Bundle = terms.iter().enumerate().map_while(field).collect();
 
     // The last channel of four often goes its own way.
-    let counts = [fields.len(), 3].into_iter().filter(|&count| count <= fields.len() && count + 1 >= terms.len().max(3));
+    let counts = [fields.len(), 3]
+        .into_iter()
+        .filter(|&count| count <= fields.len() && count + 1 >= terms.len().max(3));
     let (count, mut packed) = counts.into_iter().find_map(|count| {
         Some((count, packer.word(&fields[..count], Layout::Channels, bits, word)?))
     })?;
@@ -123,7 +127,10 @@ fn consecutive_stores(func: &Function, block: Block) -> Vec<SmallVec<[Value; 4]>
 fn is_whole_and_narrow(func: &Function, access: Value) -> bool {
     let (inst, ty) = (&func[access], func.ty(func.moved(access)));
     let is_plain = inst.op.mem().is_some_and(|mem| !mem.volatile);
-    is_plain && ty.is_packet() && ty.bits() < 32 && func.as_const(inst.args[inst.args.len() - 1]) == Some(1)
+    is_plain
+        && ty.is_packet()
+        && ty.bits() < 32
+        && func.as_const(inst.args[inst.args.len() - 1]) == Some(1)
 }
 
 /// Whether one access of a packet starts where another ends.
@@ -132,7 +139,8 @@ fn follows(func: &Function, first: Value, second: Value) -> bool {
     let offset = |access: Value| func[access].op.mem().map(|mem| i64::from(mem.offset));
     func[first].args[0] == func[second].args[0]
         && ty == func.ty(func.moved(second))
-        && offset(first).map(|start| start + i64::from(ty.bytes() * u32::from(ty.lanes))) == offset(second)
+        && offset(first).map(|start| start + i64::from(ty.bytes() * u32::from(ty.lanes)))
+            == offset(second)
 }
 
 /// Where each value stands: its block's place in the order, and its own place there.
@@ -140,7 +148,8 @@ fn places(func: &Function, cfg: &Cfg) -> FxHashMap<Value, (usize, usize)> {
     let mut places = FxHashMap::default();
     for (position, &block) in cfg.order().iter().enumerate() {
         places.extend(func[block].params.iter().map(|&param| (param, (position, 0))));
-        places.extend(func[block].insts.iter().zip(1..).map(|(&it, index)| (it, (position, index))));
+        places
+            .extend(func[block].insts.iter().zip(1..).map(|(&it, index)| (it, (position, index))));
     }
     places
 }

@@ -5,7 +5,9 @@
 
 use gantry_ir::Binary::*;
 use gantry_ir::cfg::Cfg;
-use gantry_ir::{Block, Builder, Cast, Compare, Function, Inst, Mem, Op, PartOp, Type, Unary, Value};
+use gantry_ir::{
+    Block, Builder, Cast, Compare, Function, Inst, Mem, Op, PartOp, Type, Unary, Value,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
@@ -86,7 +88,13 @@ impl<'a> Packer<'a> {
     }
 
     /// The word in which the low `bits` of each member stand side by side. It is ready after `at`.
-    pub fn word(&mut self, members: &[Value], layout: Layout, bits: u32, at: Value) -> Option<Value> {
+    pub fn word(
+        &mut self,
+        members: &[Value],
+        layout: Layout,
+        bits: u32,
+        at: Value,
+    ) -> Option<Value> {
         self.ty = self.func.ty(members[0]).with_scalar(Type::I32.scalar);
         let words = [8, 16].into_iter().filter(|&width| width >= bits).find_map(|width| {
             (self.form, self.trial) = (Form { layout, width, pitch: bits }, Edits::default());
@@ -112,8 +120,14 @@ impl<'a> Packer<'a> {
     }
 
     fn try_after<T>(&mut self, anchor: Value, make: impl FnOnce(&mut Builder) -> T) -> T {
-        let result = make(&mut Builder { pos: self.func[anchor].pos, func: self.func, block: self.workshop });
-        self.trial.added.extend(self.func[self.workshop].insts.drain(..).map(|inst| (anchor, inst)));
+        let result = make(&mut Builder {
+            pos: self.func[anchor].pos,
+            func: self.func,
+            block: self.workshop,
+        });
+        self.trial
+            .added
+            .extend(self.func[self.workshop].insts.drain(..).map(|inst| (anchor, inst)));
         result
     }
 
@@ -124,12 +138,16 @@ impl<'a> Packer<'a> {
     /// Makes the changes.
     pub fn finish(self) {
         let mut added = FxHashMap::<Value, Vec<Value>>::default();
-        self.done.added.iter().for_each(|&(anchor, inst)| added.entry(anchor).or_default().push(inst));
+        self.done
+            .added
+            .iter()
+            .for_each(|&(anchor, inst)| added.entry(anchor).or_default().push(inst));
         for &block in self.cfg.order().iter().filter(|_| !added.is_empty()) {
             let data = &mut self.func[block];
             let after = |anchor: &Value| added.get(anchor).into_iter().flatten().copied();
             let kept = |inst: &Value| Some(*inst).filter(|inst| !self.removed.contains(inst));
-            let insts = data.insts.iter().flat_map(|inst| kept(inst).into_iter().chain(after(inst)));
+            let insts =
+                data.insts.iter().flat_map(|inst| kept(inst).into_iter().chain(after(inst)));
             data.insts = data.params.iter().flat_map(after).chain(insts).collect();
         }
         for (block, param, args) in self.done.params {
@@ -137,7 +155,9 @@ impl<'a> Packer<'a> {
             let mut args = args.into_iter();
             for sources in self.cfg.predecessors(block).chunk_by(|a, b| a == b) {
                 let edges = self.func[sources[0]].term.edges_mut().iter_mut();
-                edges.filter(|edge| edge.block == block).for_each(|edge| edge.args.extend(args.next()));
+                edges
+                    .filter(|edge| edge.block == block)
+                    .for_each(|edge| edge.args.extend(args.next()));
             }
         }
     }
@@ -149,7 +169,8 @@ impl<'a> Packer<'a> {
     /// The word with `part(member)` in the place of each member that the word `number` has.
     fn constant(&mut self, number: usize, part: impl Fn(usize) -> u64) -> Value {
         let (width, step) = (self.form.width, self.word_count());
-        let placed = |slot: u32| (part(number + slot as usize * step) & low_bits(width)) << (slot * width);
+        let placed =
+            |slot: u32| (part(number + slot as usize * step) & low_bits(width)) << (slot * width);
         self.func.constant(self.ty, (0..32 / width).map(placed).sum())
     }
 
@@ -162,7 +183,9 @@ impl<'a> Packer<'a> {
                 (Op::Cast(Cast::Trunc), _) => inst.ty.bits() >= width,
                 (Op::Cast(Cast::Zext), &[x]) => func.ty(x).is_int(),
                 (Op::Cast(Cast::Sext), &[x]) => func.ty(x).bits() >= width,
-                (Op::Binary(And), &[_, y]) => func.as_const(y).is_some_and(|mask| !mask & low_bits(width) == 0),
+                (Op::Binary(And), &[_, y]) => {
+                    func.as_const(y).is_some_and(|mask| !mask & low_bits(width) == 0)
+                }
                 _ => false,
             };
             if !keeps {
@@ -180,19 +203,26 @@ impl<'a> Packer<'a> {
         }
         let bundle = &key.0;
         // Each member dominates a use of them all, so the last one is dominated by the others.
-        let Some(&anchor) = bundle.iter().filter(|it| self.places.contains_key(it)).max_by_key(|it| self.places[it])
+        let Some(&anchor) = bundle
+            .iter()
+            .filter(|it| self.places.contains_key(it))
+            .max_by_key(|it| self.places[it])
         else {
             return self.constants(bundle);
         };
         let words = if bundle.iter().all(|&member| member == anchor) {
             self.repeated(anchor)?
-        } else if let Some(words) = self.fields(bundle, anchor).or_else(|| self.loads(bundle, anchor)) {
+        } else if let Some(words) =
+            self.fields(bundle, anchor).or_else(|| self.loads(bundle, anchor))
+        {
             words
         } else {
             let first = &self.func[bundle[0]];
-            let operand = |value: Value| self.func[value].args.first().map(|&arg| self.func.ty(arg));
+            let operand =
+                |value: Value| self.func[value].args.first().map(|&arg| self.func.ty(arg));
             let is_alike = |&it: &Value| {
-                (self.func[it].op, self.func.ty(it), operand(it)) == (first.op, first.ty, operand(bundle[0]))
+                (self.func[it].op, self.func.ty(it), operand(it))
+                    == (first.op, first.ty, operand(bundle[0]))
             };
             (bundle.iter().all(is_alike) && !first.ty.is_float()).then_some(())?;
             match first.op {
@@ -207,11 +237,14 @@ impl<'a> Packer<'a> {
     fn constants(&mut self, bundle: &[Value]) -> Option<Words> {
         let bits = |&member: &Value| match self.func[member].op {
             Op::Undef => Some(0),
-            _ if self.func.ty(member).is_bool() => self.func.as_signed(member).map(|bits| bits as u64),
+            _ if self.func.ty(member).is_bool() => {
+                self.func.as_signed(member).map(|bits| bits as u64)
+            }
             _ => self.func.as_const(member),
         };
         let parts: SmallVec<[u64; 4]> = bundle.iter().map(bits).collect::<Option<_>>()?;
-        (self.form.layout == Layout::Channels || parts.iter().all(|&part| part == parts[0])).then_some(())?;
+        (self.form.layout == Layout::Channels || parts.iter().all(|&part| part == parts[0]))
+            .then_some(())?;
         let part = |member: usize| parts.get(member).copied().unwrap_or(0);
         Some((0..self.word_count()).map(|number| self.constant(number, part)).collect())
     }
@@ -246,7 +279,9 @@ impl<'a> Packer<'a> {
                 match (inst.op, constant) {
                     (Op::Cast(Cast::Trunc | Cast::Zext), _) if func.ty(inst.args[0]).is_int() => {}
                     (Op::Binary(And), Some(bits)) => mask &= bits >> shift,
-                    (Op::Binary(ShrU), Some(count @ ..32)) if shift == 0 && count < inst.ty.bits().into() => {
+                    (Op::Binary(ShrU), Some(count @ ..32))
+                        if shift == 0 && count < inst.ty.bits().into() =>
+                    {
                         shift = count;
                         mask &= inst.ty.ones() >> shift;
                     }
@@ -262,7 +297,8 @@ impl<'a> Packer<'a> {
         };
         (func.ty(word) == self.ty && fields.iter().zip(0..).all(is_in_place)).then_some(())?;
         let part = |number: usize| {
-            let mask = self.constant(number, |member| fields.get(member).map_or(0, |field| field.2));
+            let mask =
+                self.constant(number, |member| fields.get(member).map_or(0, |field| field.2));
             self.try_after(anchor, |b| {
                 let moved = b.binary_imm(ShrU, word, fields[number].1 as i64);
                 b.binary(And, moved, mask)
@@ -275,15 +311,20 @@ impl<'a> Packer<'a> {
     fn loads(&mut self, bundle: &[Value], anchor: Value) -> Option<Words> {
         let (func, ty) = (&*self.func, self.ty);
         let Op::Load(mem) = func[bundle[0]].op else { return None };
-        let is_load = |&it: &Value| matches!(func[it].op, Op::Load(_)) && is_whole_and_narrow(func, it);
+        let is_load =
+            |&it: &Value| matches!(func[it].op, Op::Load(_)) && is_whole_and_narrow(func, it);
         let is_consecutive = self.form.layout == Layout::Packets
             && func.ty(bundle[0]).bits() == self.form.pitch
             && bundle.iter().all(is_load)
             && bundle.windows(2).all(|pair| follows(func, pair[0], pair[1]));
-        let ((block, start), (last_block, end)) = (bundle.iter().filter_map(|it| self.places.get(it)).copied().min()?, self.places[&anchor]);
+        let ((block, start), (last_block, end)) = (
+            bundle.iter().filter_map(|it| self.places.get(it)).copied().min()?,
+            self.places[&anchor],
+        );
         let is_undisturbed = || {
             let between = &func[self.cfg.order()[block]].insts[start..end];
-            between.len() <= MAX_DEPTH as usize && !between.iter().any(|&it| func[it].op.has_effect())
+            between.len() <= MAX_DEPTH as usize
+                && !between.iter().any(|&it| func[it].op.has_effect())
         };
         (is_consecutive && block == last_block && is_undisturbed()).then_some(())?;
         let (address, is_split) = (func[bundle[0]].args[0], self.word_count() == 2);
@@ -301,15 +342,18 @@ impl<'a> Packer<'a> {
         let position = self.places[&bundle[0]].0;
         (position > 0 && bundle.iter().all(|it| self.places[it].0 == position)).then_some(())?;
         let block = self.cfg.order()[position];
-        let index = |member: &Value| self.func[block].params.iter().position(|param| param == member);
+        let index =
+            |member: &Value| self.func[block].params.iter().position(|param| param == member);
         let indices: SmallVec<[usize; 4]> = bundle.iter().filter_map(index).collect();
         let passed: Vec<Bundle> = incoming(self.func, self.cfg, block)
             .map(|(_, edge)| indices.iter().map(|&index| edge.args[index]).collect())
             .collect();
         let param = Inst::new(Op::Param, self.ty, &[]);
-        let words: Words = (0..self.word_count()).map(|_| self.func.insts.push(param.clone())).collect();
+        let words: Words =
+            (0..self.word_count()).map(|_| self.func.insts.push(param.clone())).collect();
         self.trial.packed.insert((bundle.clone(), self.form), words.clone());
-        let passed: Vec<Words> = passed.iter().map(|args| self.pack(args, depth)).collect::<Option<_>>()?;
+        let passed: Vec<Words> =
+            passed.iter().map(|args| self.pack(args, depth)).collect::<Option<_>>()?;
         for (number, &word) in words.iter().enumerate() {
             self.trial.params.push((block, word, passed.iter().map(|args| args[number]).collect()));
         }
@@ -319,7 +363,11 @@ impl<'a> Packer<'a> {
     /// Whether parts that hold these operands are in their order as signed numbers or as unsigned.
     fn order(&self, operands: &[Bundle], signed: bool) -> Option<bool> {
         let (ty, part) = (self.func.ty(operands[0][0]), Type::int(self.form.width / 8));
-        let known = operands.iter().flatten().map(|&it| self.ranges.get(self.func, it)).reduce(Known::or)?;
+        let known = operands
+            .iter()
+            .flatten()
+            .map(|&it| self.ranges.get(self.func, it))
+            .reduce(Known::or)?;
         match ty.bits().cmp(&part.bits()) {
             _ if !ty.is_int() => None,
             std::cmp::Ordering::Equal => Some(signed),
@@ -338,31 +386,44 @@ impl<'a> Packer<'a> {
                 _ => (member, 0),
             };
             let inst = &func[product];
-            (inst.op == Op::Binary(MulHiU)).then(|| Some((inst.args[0], func.as_const(inst.args[1])?, shift)))?
+            (inst.op == Op::Binary(MulHiU))
+                .then(|| Some((inst.args[0], func.as_const(inst.args[1])?, shift)))?
         };
         let parts: SmallVec<[_; 4]> = bundle.iter().map(parts).collect::<Option<_>>()?;
-        let (dividends, (_, factor, shift)) = (parts.iter().map(|part| part.0).collect::<Bundle>(), parts[0]);
+        let (dividends, (_, factor, shift)) =
+            (parts.iter().map(|part| part.0).collect::<Bundle>(), parts[0]);
         let ty = func.ty(bundle[0]);
         let limit = dividends.iter().map(|&it| self.ranges.get(func, it).unsigned(ty).1).max()?;
         let scale = 1u128.checked_shl(ty.bits() + (shift % u64::from(ty.bits())) as u32)?;
         let divisor = scale.div_ceil(factor.max(1).into());
-        let is_exact = (divisor * u128::from(factor)).checked_sub(scale)? * u128::from(limit) < scale;
-        (is_exact && limit <= 0xffff && divisor <= 0xffff && parts.iter().all(|it| (it.1, it.2) == (factor, shift)))
-            .then_some((divisor as u64, dividends, limit))
+        let is_exact =
+            (divisor * u128::from(factor)).checked_sub(scale)? * u128::from(limit) < scale;
+        (is_exact
+            && limit <= 0xffff
+            && divisor <= 0xffff
+            && parts.iter().all(|it| (it.1, it.2) == (factor, shift)))
+        .then_some((divisor as u64, dividends, limit))
     }
 
     fn operation(&mut self, bundle: &[Value], anchor: Value, depth: u32) -> Option<Words> {
         let (op, ty, width) = (self.func[bundle[0]].op, self.func.ty(bundle[0]), self.form.width);
-        let operand = |index: usize| bundle.iter().map(|&it| self.func[it].args[index]).collect::<Bundle>();
-        let mut operands: SmallVec<[Bundle; 3]> = (0..self.func[bundle[0]].args.len()).map(operand).collect();
+        let operand =
+            |index: usize| bundle.iter().map(|&it| self.func[it].args[index]).collect::<Bundle>();
+        let mut operands: SmallVec<[Bundle; 3]> =
+            (0..self.func[bundle[0]].args.len()).map(operand).collect();
         let all = &operands[..];
         let from = self.func.ty(*all.first()?.first()?);
         let count = || {
-            let count = self.func.as_const(all[1][0]).filter(|_| all[1].iter().all(|&it| it == all[1][0]))?;
+            let count = self
+                .func
+                .as_const(all[1][0])
+                .filter(|_| all[1].iter().all(|&it| it == all[1][0]))?;
             Some(count as u32 % ty.bits()).filter(|&count| count < width)
         };
         let step = match op {
-            _ if let Some((divisor, dividends, limit)) = self.as_division(bundle).filter(|_| width == 16) => {
+            _ if let Some((divisor, dividends, limit)) =
+                self.as_division(bundle).filter(|_| width == 16) =>
+            {
                 let (factor, shift) = reciprocal(16, divisor, limit)?;
                 operands = smallvec![dividends];
                 Step::Divide(factor, shift)
@@ -372,7 +433,9 @@ impl<'a> Packer<'a> {
             Op::Binary(Sub) => Step::Plain(PartOp::Sub),
             Op::Binary(Mul) if width == 16 => Step::Plain(PartOp::Mul),
             Op::Binary(Shl) => Step::Left(count()?),
-            Op::Binary(op @ (ShrS | ShrU)) => Step::Right(count()?, self.order(&all[..1], op == ShrS)?),
+            Op::Binary(op @ (ShrS | ShrU)) => {
+                Step::Right(count()?, self.order(&all[..1], op == ShrS)?)
+            }
             Op::Binary(op @ (MinS | MinU)) => {
                 Step::Plain(if self.order(all, op == MinS)? { PartOp::MinS } else { PartOp::MinU })
             }
@@ -397,12 +460,17 @@ impl<'a> Packer<'a> {
         if matches!(step, Step::Left(_) | Step::Right(..)) {
             operands.truncate(1);
         }
-        let packed: SmallVec<[Words; 3]> = operands.iter().map(|it| self.pack(it, depth)).collect::<Option<_>>()?;
+        let packed: SmallVec<[Words; 3]> =
+            operands.iter().map(|it| self.pack(it, depth)).collect::<Option<_>>()?;
         let words = (0..self.word_count()).map(|number| {
             let args: SmallVec<[Value; 3]> = packed.iter().map(|words| words[number]).collect();
             self.try_after(anchor, |b| {
                 let word = step.emit(b, width, &args);
-                if ty.bits() == 8 && width == 16 { b.binary_imm(And, word, 0x00ff_00ff) } else { word }
+                if ty.bits() == 8 && width == 16 {
+                    b.binary_imm(And, word, 0x00ff_00ff)
+                } else {
+                    word
+                }
             })
         });
         Some(words.collect())

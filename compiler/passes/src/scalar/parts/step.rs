@@ -18,7 +18,10 @@ pub enum Step {
     Abs,
     /// Or, if false, not equal.
     Equal(bool),
-    Less { signed: bool, is_strict: bool },
+    Less {
+        signed: bool,
+        is_strict: bool,
+    },
     Select,
     Same,
     SignOfByte,
@@ -29,8 +32,12 @@ pub enum Step {
 impl Step {
     pub fn emit(self, b: &mut Builder, width: u32, args: &[Value]) -> Value {
         let (x, y, ty) = (args[0], args[args.len().min(2) - 1], b.ty(args[0]));
-        let each = |b: &mut Builder, part: u64| b.func.constant(ty, (part & low_bits(width)) * (low_bits(32) / low_bits(width)));
-        let parts = |b: &mut Builder, op, x, y| b.push(Op::Parts(op, Type::int(width / 8).scalar), ty, &[x, y]);
+        let each = |b: &mut Builder, part: u64| {
+            b.func.constant(ty, (part & low_bits(width)) * (low_bits(32) / low_bits(width)))
+        };
+        let parts = |b: &mut Builder, op, x, y| {
+            b.push(Op::Parts(op, Type::int(width / 8).scalar), ty, &[x, y])
+        };
         let with = |b: &mut Builder, op, x, part| {
             let constant = each(b, part);
             b.binary(op, x, constant)
@@ -70,7 +77,11 @@ impl Step {
             Self::Less { signed, is_strict } => {
                 let sign = u64::from(!signed) << (width - 1);
                 let [x, y] = [x, y].map(|side| with(b, Xor, side, sign));
-                let less = if is_strict { parts(b, PartOp::LtS, x, y) } else { parts(b, PartOp::LtS, y, x) };
+                let less = if is_strict {
+                    parts(b, PartOp::LtS, x, y)
+                } else {
+                    parts(b, PartOp::LtS, y, x)
+                };
                 if is_strict { less } else { b.not(less) }
             }
             Self::Select => {

@@ -14,6 +14,8 @@ use super::{Packets, Widener};
 use crate::launch::ARENA_PADDING_BYTES;
 
 const LINE_BYTES: i64 = 64;
+/// How far past a masked access the cache is filled.
+const AHEAD_BYTES: i64 = 1024;
 
 /// One packet's part in some accesses.
 #[derive(Clone, Copy)]
@@ -59,6 +61,7 @@ impl Widener<'_, '_> {
             {
                 return loaded;
             }
+            this.fetch_ahead(part, &pattern);
             let result = match &pattern {
                 Pattern::Uniform => Some(this.one_element(part)),
                 Pattern::Runs(runs) => Some(this.runs(part, runs)),
@@ -156,6 +159,29 @@ impl Widener<'_, '_> {
         merged
     }
 
+    /// Masked accesses that miss the caches overlap poorly, so they ask for what later gangs will want.
+    fn fetch_ahead(&mut self, part: Part, pattern: &Pattern) {
+        let accesses = part.accesses;
+        let is_far = self.context.outgrows_caches && accesses.mem.space == Space::Global;
+        if !is_far || part.is_readable || self.flow.loops.depth(self.block) > 0 {
+            return;
+        }
+        let starts = match pattern {
+            Pattern::Runs(runs) if runs.len() == 1 => &[runs[0].0 + accesses.offsets[0]][..],
+            Pattern::Windows(windows) => windows,
+            _ => return,
+        };
+        if part.packet == 0 {
+            self.remark(|| "prefetch".into());
+        }
+        for start in starts {
+            for line in (0..accesses.size() * self.lanes() as i64).step_by(LINE_BYTES as usize) {
+                let offset = (start + line + AHEAD_BYTES) as i32;
+                self.b.push(Op::Prefetch { offset, writes: false }, Type::VOID, &[part.base]);
+            }
+        }
+    }
+
     /// Only this thread sees the arena, so where masked stores are slow it blends instead.
     fn store_lanes(&mut self, part: Part, offset: i64, value: Value, mask: Value) {
         let mem = part.accesses.at(offset);
@@ -226,7 +252,11 @@ impl Widener<'_, '_> {
         let low = self.b.binary_imm(Binary::Add, skipped, lanes[0] + members.iter().min()?);
         let ends = self.b.binary(Binary::Add, first, above);
         let outside = self.b.binary_imm(Binary::Mul, ends, -step);
-        let length = self.b.binary_imm(Binary::Add, outside, 31 * step + members.iter().max()? - members.iter().min()? + 1);
+        let length = self.b.binary_imm(
+            Binary::Add,
+            outside,
+            31 * step + members.iter().max()? - members.iter().min()? + 1,
+        );
         let (is_any, zero) = (self.b.compare_imm(Compare::Ne, bits, 0), self.b.int(Type::I32, 0));
         let length = self.b.select(is_any, length, zero);
         Some([low, length].map(|scalar| self.splat(scalar)))
@@ -242,7 +272,8 @@ impl Widener<'_, '_> {
             let mask = match (&owners, between) {
                 (Some(owners), _) => self.window_mask(part, &owners[window]),
                 (_, Some([low, length])) => {
-                    let places: SmallVec<[u64; 16]> = (0..width as i64).map(|place| (start + place * size) as u64).collect();
+                    let places: SmallVec<[u64; 16]> =
+                        (0..width as i64).map(|place| (start + place * size) as u64).collect();
                     let places = self.b.func.constant_lanes(self.b.ty(low), &places);
                     let past_low = self.b.binary(Binary::Sub, places, low);
                     self.b.compare(Compare::LtU, past_low, length)

@@ -45,7 +45,7 @@ impl Widener<'_, '_> {
             for lane in 0..self.gang.lanes() {
                 let lane = self.b.int(Type::I64, lane as i64);
                 let address = self.pick(&operands[0], lane);
-                self.b.push(Op::Prefetch(0), Type::VOID, &[address]);
+                self.b.push(Op::Prefetch { offset: 0, writes: true }, Type::VOID, &[address]);
             }
         }
 

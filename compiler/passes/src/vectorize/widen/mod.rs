@@ -42,6 +42,8 @@ pub struct Context<'a> {
     pub target: Target,
     /// The offsets of the buffer arguments whose stores may bypass the caches.
     pub streamed: &'a [u32],
+    /// Whether the launch has so many work-items that their data must come from memory.
+    pub outgrows_caches: bool,
     pub remarks: Option<&'a mut Vec<Remark>>,
 }
 

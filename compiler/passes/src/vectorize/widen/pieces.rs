@@ -67,8 +67,7 @@ impl Widener<'_, '_> {
             (Op::PtrNear, Op::Arg(_))
                 if self.context.facts.aligned_buffers && offset % accesses.size() == 0 =>
             {
-                (zero_bits(self.func, address.args[1]) >= bytes.ilog2())
-                    .then_some(offset & -bytes)
+                (zero_bits(self.func, address.args[1]) >= bytes.ilog2()).then_some(offset & -bytes)
             }
             _ => None,
         }

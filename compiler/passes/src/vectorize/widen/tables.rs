@@ -119,7 +119,10 @@ impl Widener<'_, '_> {
         };
         address.op == Op::PtrNear
             && self.can_permute(accesses, scattered)
-            && accesses.offsets.iter().all(|offset| offset.abs_diff(accesses.offsets[0]) <= 3 * accesses.size() as u64)
+            && accesses
+                .offsets
+                .iter()
+                .all(|offset| offset.abs_diff(accesses.offsets[0]) <= 3 * accesses.size() as u64)
             && accesses.offsets.len() <= 2
             && accesses.size() <= WORD_BYTES
             && is_aligned(address.args[0])
@@ -159,9 +162,13 @@ impl Widener<'_, '_> {
     ) -> Vec<Value> {
         let (register, mask) = (self.register_bytes(), self.mask.packets[packet]);
         let count = if accesses.size() < WORD_BYTES { 2 } else { NEARBY_REGISTERS };
-        let (least, most) = accesses.offsets.iter().fold((i64::MAX, i64::MIN), |(low, high), &it| (it.min(low), it.max(high)));
+        let (least, most) = accesses
+            .offsets
+            .iter()
+            .fold((i64::MAX, i64::MIN), |(low, high), &it| (it.min(low), it.max(high)));
         let offsets = scattered.offsets[packet];
-        let [first, last] = [0, self.lanes() - 1].map(|lane| self.b.push(Op::Extract(lane as u8), Type::I32, &[offsets]));
+        let [first, last] = [0, self.lanes() - 1]
+            .map(|lane| self.b.push(Op::Extract(lane as u8), Type::I32, &[offsets]));
         let [low, high] = [(Binary::MinS, least), (Binary::MaxS, most)].map(|(op, member)| {
             let lane = self.b.binary(op, first, last);
             let offset = self.b.binary_imm(Binary::Add, lane, member);
