@@ -10,6 +10,7 @@ mod install;
 mod profile;
 mod run;
 
+use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -67,19 +68,21 @@ impl Destination {
 }
 
 fn main() -> ExitCode {
-    let mut words: Vec<_> = std::env::args_os().collect();
-    let subcommand =
-        words.iter().skip(1).position(|word| Command::has_subcommand(&word.to_string_lossy()));
-    if subcommand.is_some_and(|index| words[index + 1] == "build") {
-        words = build::reorder(words);
-    }
-    execute(Cli::parse_from(words)).unwrap_or_else(|error| {
+    execute(Cli::parse_from(words())).unwrap_or_else(|error| {
         // A pager that has seen enough is no news.
         if error.downcast_ref().map(io::Error::kind) != Some(ErrorKind::BrokenPipe) {
             eprintln!("gantry: {error:#}");
         }
         ExitCode::FAILURE
     })
+}
+
+/// The command line, in the order that the parser needs.
+fn words() -> Vec<OsString> {
+    let words: Vec<_> = std::env::args_os().collect();
+    let mut texts = words.iter().skip(1).map(|word| word.to_string_lossy());
+    let subcommand = texts.find(|word| word == "help" || Command::has_subcommand(word));
+    if subcommand.is_some_and(|name| name == "build") { build::reorder(words) } else { words }
 }
 
 fn execute(cli: Cli) -> Result<ExitCode> {

@@ -100,3 +100,10 @@ fn GivenStagesWhenEmittingThenEachIsPrintedInOrder() {
     assert_eq!(headings, ["; item of plane", "; legal of plane", "; asm of plane"]);
     assert!(text.contains("i32x4") && text.contains("ret"), "{text}");
 }
+
+#[test]
+fn GivenHelpInEitherFormWhenAskedThenTheOptionsAreListed() {
+    for words in [["help", "build"], ["build", "-h"]] {
+        assert_outcome(&Home::new().gantry(&words), 0, "--explain");
+    }
+}
