@@ -99,6 +99,10 @@ impl Signature {
         outline.words.binary_search(&offset).map_or(0, |index| self.0[at::WORDS + index] as u32)
     }
 
+    pub fn global(&self) -> [u64; 3] {
+        [0, 1, 2].map(|d| self.0[at::GLOBAL + d])
+    }
+
     pub fn local(&self) -> [u64; 3] {
         [0, 1, 2].map(|d| self.0[at::LOCAL + d])
     }

@@ -90,7 +90,9 @@ impl History {
         }
         let guessed_nanos = || {
             items
-                * outline.workload.insts(|offset| signature.word(outline, offset))
+                * outline
+                    .workload
+                    .insts(signature.global(), |offset| signature.word(outline, offset))
                 * GENERAL_NANOS_PER_INST
         };
         let nanos = match best {

@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use gantry_ir::cfg::Cfg;
 use gantry_ir::loops::{Loop, Loops};
-use gantry_ir::{Binary, Block, Cast, Function, Op, Value};
+use gantry_ir::{Binary, Block, Cast, Function, Op, Query, Value};
 
 /// How often a loop is taken to repeat when nothing says.
 const UNKNOWN_TRIPS: f64 = 64.0;
@@ -16,13 +16,20 @@ enum End {
     Word(u32),
 }
 
+#[derive(Clone, Copy)]
+enum Step {
+    Constant(u64),
+    /// The global size in this dimension, as where a fixed grid strides over any amount of data.
+    Grid(u8),
+}
+
 #[derive(Clone, Default)]
 struct LoopWork {
     parent: Option<Loop>,
     /// The instructions of one trip, without those of inner loops.
     insts: f64,
     /// The ends of the counter's range, and its step.
-    counter: Option<([End; 2], f64)>,
+    counter: Option<([End; 2], Step)>,
 }
 
 pub struct Workload {
@@ -49,15 +56,19 @@ impl Workload {
         this
     }
 
-    /// The instructions that one work-item runs, given the argument words.
-    pub fn insts(&self, word: impl Fn(u32) -> u32) -> f64 {
+    /// The instructions that one work-item runs, given the global size and the argument words.
+    pub fn insts(&self, global: [u64; 3], word: impl Fn(u32) -> u32) -> f64 {
         let end = |end| match end {
             End::Constant(bits) => f64::from(bits as i32),
             End::Word(offset) => f64::from(word(offset) as i32),
         };
+        let size = |step| match step {
+            Step::Constant(size) => size as f64,
+            Step::Grid(dimension) => global[usize::from(dimension)] as f64,
+        };
         let trips = |work: &LoopWork| {
             work.counter
-                .map_or(UNKNOWN_TRIPS, |([a, b], step)| (end(a) - end(b)).abs() / step + 1.0)
+                .map_or(UNKNOWN_TRIPS, |([a, b], step)| (end(a) - end(b)).abs() / size(step) + 1.0)
         };
         let total = |work: &LoopWork| {
             let nest = std::iter::successors(Some(work), |work| Some(&self.loops[work.parent?]));
@@ -68,7 +79,7 @@ impl Workload {
 }
 
 /// The range and step of a parameter that the loop's first or last branch compares.
-fn counter(func: &Function, cfg: &Cfg, loops: &Loops, id: Loop) -> Option<([End; 2], f64)> {
+fn counter(func: &Function, cfg: &Cfg, loops: &Loops, id: Loop) -> Option<([End; 2], Step)> {
     let (header, latch) = (loops[id].header, loops[id].latches[0]);
     let passed = |from: Block, index: usize| {
         Some(func[from].term.edges().iter().find(|edge| edge.block == header)?.args[index])
@@ -78,23 +89,44 @@ fn counter(func: &Function, cfg: &Cfg, loops: &Loops, id: Loop) -> Option<([End;
         func[header].params.iter().enumerate().find_map(|(index, &param)| {
             let next = passed(latch, index)?;
             let step = (func[next].op == Op::Binary(Binary::Add))
-                .then(|| func.as_signed(func[next].args[1]))??;
+                .then(|| func[next].args.iter().find_map(|&addend| step(func, addend)))??;
             let side = func[test].args.iter().position(|&arg| arg == param || arg == next)?;
             let first =
                 end(func, passed(cfg.predecessors(header)[0], index)?).unwrap_or(End::Constant(0));
-            Some((
-                [first, end(func, func[test].args[1 - side])?],
-                step.unsigned_abs().max(1) as f64,
-            ))
+            Some(([first, end(func, func[test].args[1 - side])?], step))
         })
     })
 }
 
+fn step(func: &Function, value: Value) -> Option<Step> {
+    let asked = |value| match func[uncast(func, value)].op {
+        Op::Query(query) => Some(query),
+        _ => None,
+    };
+    let inst = &func[uncast(func, value)];
+    match inst.op {
+        Op::Query(Query::GlobalSize(dimension)) => Some(Step::Grid(dimension)),
+        // The number of groups times their size.
+        Op::Binary(Binary::Mul) => inst.args.iter().find_map(|&factor| match asked(factor)? {
+            Query::NumGroups(dimension) => Some(Step::Grid(dimension)),
+            _ => None,
+        }),
+        _ => Some(Step::Constant(func.as_signed(value)?.unsigned_abs().max(1))),
+    }
+}
+
+fn uncast(func: &Function, mut value: Value) -> Value {
+    while matches!(func[value].op, Op::Cast(Cast::Sext | Cast::Zext | Cast::Trunc)) {
+        value = func[value].args[0];
+    }
+    value
+}
+
 fn end(func: &Function, value: Value) -> Option<End> {
+    let value = uncast(func, value);
     match func[value].op {
         Op::Const(bits) => Some(End::Constant(bits)),
         Op::Arg(offset) if func.ty(value).bits() >= 32 => Some(End::Word(offset)),
-        Op::Cast(Cast::Sext | Cast::Zext | Cast::Trunc) => end(func, func[value].args[0]),
         _ => None,
     }
 }

@@ -23,6 +23,24 @@ fn program() -> KernelFixture {
 }
 
 #[test]
+fn GivenLoopThatStridesByTheGridWhenAnArgumentMakesItLongThenThatLaunchIsSpecialised() {
+    for stride in ["get_global_size(0)", "get_local_size(0) * get_num_groups(0)"] {
+        let source = format!(
+            "kernel void k(int n, global int *p) {{
+                int stride = {stride};
+                for (long i = get_global_id(0); i < n; i += stride) p[i] ^= i;
+            }}"
+        );
+        let program = KernelFixture::new(&source).program().clone();
+        let executable = Executable::new(program, CodegenSettings::default()).unwrap();
+
+        let compiled = [64, 6400, 1 << 30].map(|n| compiles(&executable.kernels()[0], n, 16, 4));
+
+        assert_eq!(compiled, [true, false, true], "{stride}");
+    }
+}
+
+#[test]
 fn GivenGeneralCodeFromAShortLoopWhenAnArgumentMakesItLongThenThatLaunchIsSpecialised() {
     let source = "kernel void k(int n, global int *p) { for (int i = 0; i < n; i++) p[i] ^= i; }";
     let program = KernelFixture::new(source).program().clone();
