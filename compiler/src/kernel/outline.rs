@@ -56,7 +56,8 @@ pub struct Outline {
     pub sees_groups: bool,
     /// The offsets of the argument words that code gains from knowing.
     pub words: Vec<u32>,
-    pub size: usize,
+    /// A guess at the instructions of specialised code.
+    pub size: f64,
     pub has_loops: bool,
     pub sees_sub_groups: bool,
     pub workload: Workload,
@@ -92,7 +93,8 @@ impl Outline {
                 op => op == Op::Barrier || op.is_sub_group(),
             });
         let workload = Workload::new(&func, &cfg, &loops);
-        let (words, size) = (paying_words(&func, &cfg, info, &facts), insts().count());
+        let (words, size) =
+            (paying_words(&func, &cfg, info, &facts), insts().count() as f64 + workload.growth());
         let has_loops = loops.inner_first().next().is_some() || !loops.is_reducible();
         let sees_sub_groups = sees_sub_groups(&func);
         Ok(Self { func, checks, sees_groups, sees_sub_groups, words, size, has_loops, workload })

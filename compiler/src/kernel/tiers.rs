@@ -104,7 +104,7 @@ impl History {
             None => guessed_nanos(),
         };
         let timed = self.variants.iter().rfind(|variant| variant.tier != Tier::General);
-        let guess = COMPILE_NANOS + COMPILE_NANOS_PER_INST * outline.size as f64;
+        let guess = COMPILE_NANOS + COMPILE_NANOS_PER_INST * outline.size;
         let compile_nanos = timed.map_or(guess, |variant| variant.compile_nanos);
         if EXPECTED_REPEATS * streak_nanos + nanos > EXACT_PAYBACK * compile_nanos {
             return Err(Tier::Exact);

@@ -4,9 +4,12 @@ use cranelift_entity::SecondaryMap;
 use gantry_ir::cfg::Cfg;
 use gantry_ir::loops::{Loop, Loops};
 use gantry_ir::{Binary, Block, Cast, Function, Op, Query, Value};
+use gantry_passes::scalar::{MAX_INSTS_AROUND_BARRIERS, is_geometric};
 
 /// How often a loop is taken to repeat when nothing says.
 const UNKNOWN_TRIPS: f64 = 64.0;
+/// The same for a counter that doubles or halves.
+const GEOMETRIC_TRIPS: f64 = 8.0;
 
 /// One end of a counter's range.
 #[derive(Clone, Copy)]
@@ -23,13 +26,22 @@ enum Step {
     Grid(u8),
 }
 
+#[derive(Clone, Copy, Default)]
+enum Counter {
+    #[default]
+    Unknown,
+    /// The ends of its range, and its step.
+    Linear([End; 2], Step),
+    Geometric,
+}
+
 #[derive(Clone, Default)]
 struct LoopWork {
     parent: Option<Loop>,
     /// The instructions of one trip, without those of inner loops.
     insts: f64,
-    /// The ends of the counter's range, and its step.
-    counter: Option<([End; 2], Step)>,
+    counter: Counter,
+    has_barrier: bool,
 }
 
 pub struct Workload {
@@ -44,7 +56,12 @@ impl Workload {
             this.loops[id] = LoopWork {
                 parent: loops[id].parent,
                 insts: 0.0,
-                counter: counter(func, cfg, loops, id),
+                counter: counter(func, cfg, loops, id).unwrap_or_default(),
+                has_barrier: loops[id]
+                    .blocks
+                    .iter()
+                    .flat_map(|&block| &func[block].insts)
+                    .any(|&value| func[value].op == Op::Barrier),
             };
         }
         for &block in cfg.order().iter().filter(|&&block| !func[block].cold) {
@@ -66,20 +83,33 @@ impl Workload {
             Step::Constant(size) => size as f64,
             Step::Grid(dimension) => global[usize::from(dimension)] as f64,
         };
-        let trips = |work: &LoopWork| {
-            work.counter
-                .map_or(UNKNOWN_TRIPS, |([a, b], step)| (end(a) - end(b)).abs() / size(step) + 1.0)
+        self.repeated(|work| match work.counter {
+            Counter::Unknown => UNKNOWN_TRIPS,
+            Counter::Linear([a, b], step) => (end(a) - end(b)).abs() / size(step) + 1.0,
+            Counter::Geometric => GEOMETRIC_TRIPS,
+        })
+    }
+
+    /// The instructions that specialising adds as it unrolls the steps of reductions and sorts.
+    pub fn growth(&self) -> f64 {
+        let copies = |work: &LoopWork| match work.counter {
+            Counter::Geometric if work.has_barrier => GEOMETRIC_TRIPS,
+            _ => 1.0,
         };
+        (self.repeated(copies) - self.repeated(|_| 1.0)).min(MAX_INSTS_AROUND_BARRIERS as f64)
+    }
+
+    fn repeated(&self, times: impl Fn(&LoopWork) -> f64) -> f64 {
         let total = |work: &LoopWork| {
             let nest = std::iter::successors(Some(work), |work| Some(&self.loops[work.parent?]));
-            work.insts * nest.map(trips).product::<f64>()
+            work.insts * nest.map(&times).product::<f64>()
         };
         self.outside_loops + self.loops.values().map(total).sum::<f64>()
     }
 }
 
-/// The range and step of a parameter that the loop's first or last branch compares.
-fn counter(func: &Function, cfg: &Cfg, loops: &Loops, id: Loop) -> Option<([End; 2], Step)> {
+/// How a parameter changes that the loop's first or last branch compares.
+fn counter(func: &Function, cfg: &Cfg, loops: &Loops, id: Loop) -> Option<Counter> {
     let (header, latch) = (loops[id].header, loops[id].latches[0]);
     let passed = |from: Block, index: usize| {
         Some(func[from].term.edges().iter().find(|edge| edge.block == header)?.args[index])
@@ -88,12 +118,15 @@ fn counter(func: &Function, cfg: &Cfg, loops: &Loops, id: Loop) -> Option<([End;
     tests.filter(|&test| matches!(func[test].op, Op::Compare(_))).find_map(|test| {
         func[header].params.iter().enumerate().find_map(|(index, &param)| {
             let next = passed(latch, index)?;
+            let side = func[test].args.iter().position(|&arg| arg == param || arg == next)?;
+            if is_geometric(func, param, next) {
+                return Some(Counter::Geometric);
+            }
             let step = (func[next].op == Op::Binary(Binary::Add))
                 .then(|| func[next].args.iter().find_map(|&addend| step(func, addend)))??;
-            let side = func[test].args.iter().position(|&arg| arg == param || arg == next)?;
             let first =
                 end(func, passed(cfg.predecessors(header)[0], index)?).unwrap_or(End::Constant(0));
-            Some(([first, end(func, func[test].args[1 - side])?], step))
+            Some(Counter::Linear([first, end(func, func[test].args[1 - side])?], step))
         })
     })
 }

@@ -56,6 +56,7 @@ pub use inline::{FlattenCache, LimitError, MAX_FLAT_INSTS, compacted, flatten, s
 pub(crate) use known::zero_bits;
 pub use loop_form::canonicalize_loops;
 pub use reducible::make_reducible;
+pub use unroll::{MAX_INSTS_AROUND_BARRIERS, is_geometric};
 pub use unroll_partly::unroll_partly;
 pub(crate) use variance::Variance;
 

@@ -25,6 +25,9 @@ const MAX_ARRAY_BYTES: u64 = 2048;
 /// A larger array than this will mostly stay in memory, and is not worth long copies of a loop.
 const MAX_SMALL_ARRAY_BYTES: u64 = 512;
 const MAX_INSTS_FOR_LARGE_ARRAY: usize = 3000;
+/// What unrolling loops with barriers may add to one function.
+pub const MAX_INSTS_AROUND_BARRIERS: usize = 3000;
+
 /// What unrolling may add to one function, in instructions unless stated.
 pub struct Budget {
     /// For one loop, by the reason for unrolling it.
@@ -51,7 +54,7 @@ impl Budget {
             shuffling: 2000,
             few_trips: 9,
             total: 200_000,
-            around_barriers: 3000,
+            around_barriers: MAX_INSTS_AROUND_BARRIERS,
             barriers: 48,
         };
         match effort {
@@ -97,6 +100,16 @@ pub fn unroll_loops(
     }
     duplicator.repair(func);
     !chosen.is_empty()
+}
+
+/// Whether `next` is a multiple or a fraction of `counter`.
+pub fn is_geometric(func: &Function, counter: Value, next: Value) -> bool {
+    use Binary::{Add, DivS, DivU, Mul, Shl, ShrS, ShrU};
+    match func[next].op {
+        Op::Binary(Shl | ShrS | ShrU | Mul | DivS | DivU) => func[next].args[0] == counter,
+        Op::Binary(Add) => func[next].args[..] == [counter; 2],
+        _ => false,
+    }
 }
 
 struct Survey<'a> {
@@ -160,21 +173,16 @@ impl Survey<'_> {
     /// Whether a counter is shifted, scaled or used as a shift count, as in reductions, scans,
     /// sorts and transforms. Once it is constant, their indices are fixed permutations of the ids.
     fn has_power_of_two_counter(&self) -> bool {
-        use Binary::{Add, DivS, DivU, Mul, Shl, ShrS, ShrU};
+        use Binary::{Shl, ShrS, ShrU};
         let Self { func, graph, id, .. } = *self;
         let mut counters = EntitySet::new();
         counters.extend(func[graph.loops[id].header].params.iter().copied());
-        let is_geometric = |(&counter, &next): (&Value, &Value)| match func[next].op {
-            Op::Binary(Shl | ShrS | ShrU | Mul | DivS | DivU) => func[next].args[0] == counter,
-            Op::Binary(Add) => func[next].args[..] == [counter; 2],
-            _ => false,
-        };
         let is_count = |value: Value| {
             counters.contains(value) || func[value].args.iter().any(|&arg| counters.contains(arg))
         };
         let mut carried =
             func[graph.loops[id].header].params.iter().zip(&graph.back_edge(func, id).args);
-        carried.any(is_geometric)
+        carried.any(|(&counter, &next)| is_geometric(func, counter, next))
             || graph.insts(func, id).any(|inst| {
                 matches!(inst.op, Op::Binary(Shl | ShrS | ShrU)) && is_count(inst.args[1])
             })

@@ -52,6 +52,24 @@ fn GivenGeneralCodeFromAShortLoopWhenAnArgumentMakesItLongThenThatLaunchIsSpecia
 }
 
 #[test]
+fn GivenNestedLoopsThatHalveAroundABarrierWhenLaunchingThenOnlyALargeLaunchIsSpecialised() {
+    let source = "kernel void k(int n, global int *p) {
+        for (int a = n; a > 0; a /= 2)
+            for (int b = a; b > 0; b >>= 1) {
+                p[get_global_id(0)] ^= b;
+                barrier(CLK_GLOBAL_MEM_FENCE);
+            }
+    }";
+    let program = KernelFixture::new(source).program().clone();
+    let executable = Executable::new(program, CodegenSettings::default()).unwrap();
+
+    let compiled =
+        [1, 64, 1 << 16].map(|groups| compiles(&executable.kernels()[0], 256, 256, groups));
+
+    assert_eq!(compiled, [true, false, true]);
+}
+
+#[test]
 fn GivenTheSameLaunchWhenRepeatingItThenOnlyTheFirstCompiles() {
     let program = program();
     let kernel = program.kernel("k").unwrap();
