@@ -59,6 +59,7 @@ pub struct Outline {
     /// A guess at the instructions of specialised code.
     pub size: f64,
     pub has_loops: bool,
+    pub has_images: bool,
     pub sees_sub_groups: bool,
     pub workload: Workload,
 }
@@ -96,8 +97,19 @@ impl Outline {
         let (words, size) =
             (paying_words(&func, &cfg, info, &facts), insts().count() as f64 + workload.growth());
         let has_loops = loops.inner_first().next().is_some() || !loops.is_reducible();
+        let has_images = info.args.iter().any(|arg| matches!(arg.kind, ArgKind::Image(..)));
         let sees_sub_groups = sees_sub_groups(&func);
-        Ok(Self { func, checks, sees_groups, sees_sub_groups, words, size, has_loops, workload })
+        Ok(Self {
+            func,
+            checks,
+            sees_groups,
+            sees_sub_groups,
+            words,
+            size,
+            has_loops,
+            has_images,
+            workload,
+        })
     }
 }
 

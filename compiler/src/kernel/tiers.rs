@@ -109,9 +109,12 @@ impl History {
         if EXPECTED_REPEATS * streak_nanos + nanos > EXACT_PAYBACK * compile_nanos {
             return Err(Tier::Exact);
         }
+        // Code for one image format is quicker to generate than code for all.
+        let is_cheaper = outline.has_images && self.variants.is_empty();
         match best {
             Some(variant) if variant.tier != Tier::General => Ok(variant),
             _ if settings.target.is_some()
+                || is_cheaper
                 || EXPECTED_REPEATS * self.general_nanos + nanos > compile_nanos =>
             {
                 Err(Tier::Stable)

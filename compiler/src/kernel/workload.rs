@@ -3,13 +3,15 @@
 use cranelift_entity::SecondaryMap;
 use gantry_ir::cfg::Cfg;
 use gantry_ir::loops::{Loop, Loops};
-use gantry_ir::{Binary, Block, Cast, Function, Op, Query, Value};
+use gantry_ir::{Binary, Block, Cast, Function, Op, Query, Space, Value};
 use gantry_passes::scalar::{MAX_INSTS_AROUND_BARRIERS, is_geometric};
 
 /// How often a loop is taken to repeat when nothing says.
 const UNKNOWN_TRIPS: f64 = 64.0;
 /// The same for a counter that doubles or halves.
 const GEOMETRIC_TRIPS: f64 = 8.0;
+/// A locked instruction serves one lane, and waits for its cache line.
+const ATOMIC_INSTS: f64 = 100.0;
 
 /// One end of a counter's range.
 #[derive(Clone, Copy)]
@@ -68,7 +70,11 @@ impl Workload {
             let total = loops
                 .innermost(block)
                 .map_or(&mut this.outside_loops, |id| &mut this.loops[id].insts);
-            *total += func[block].insts.len() as f64;
+            let cost = |&value: &Value| match func[value].op {
+                Op::Atomic(_, Space::Global) => ATOMIC_INSTS,
+                _ => 1.0,
+            };
+            *total += func[block].insts.iter().map(cost).sum::<f64>();
         }
         this
     }
