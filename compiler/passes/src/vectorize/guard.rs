@@ -8,6 +8,7 @@ use gantry_ir::{Binary, Builder, Cast, Compare, Function, Op, Type, Unary, Value
 
 use super::analysis::Shapes;
 use super::flow::Flow;
+use super::transfer::is_usual;
 use crate::item::Recompute;
 
 /// Emits the condition under which all of `shapes.assumed` have their shapes, for the gang whose
@@ -102,8 +103,9 @@ impl Guard<'_, '_> {
             }
             Op::Select => {
                 let condition = self.bases.value(self.b, x);
-                let keeps_second = self.shapes.of(self.func, y).is_uniform();
-                let kept = if keeps_second { self.b.not(condition) } else { condition };
+                let [first, second] = [y, inst.args[2]].map(|arm| self.shapes.of(self.func, arm));
+                let keeps_first = is_usual(&self.shapes.table, first, second);
+                let kept = if keeps_first { condition } else { self.b.not(condition) };
                 self.require(kept);
             }
             Op::Compare(Compare::Eq | Compare::Ne) => {

@@ -21,6 +21,17 @@ pub struct Operation<'a> {
     pub args: &'a [Shape],
 }
 
+/// Whether a gang that is clear of the edges takes `arm` of a selection rather than `other`.
+pub fn is_usual(table: &OffsetTable, arm: Shape, other: Shape) -> bool {
+    !arm.is_uniform() && !is_mirror(table, arm, other)
+}
+
+/// Whether `arm` falls along the lanes while `other` rises, as an index does past a mirrored edge.
+fn is_mirror(table: &OffsetTable, arm: Shape, other: Shape) -> bool {
+    let bounds = |shape: Shape| shape.likely().map(|offsets| table.bounds(offsets));
+    matches!((bounds(arm), bounds(other)), (Some((..0, 0)), Some((0, 1..))))
+}
+
 impl Operation<'_> {
     /// The shape that holds for every gang.
     pub fn shape(&self, table: &mut OffsetTable) -> Shape {
@@ -33,7 +44,7 @@ impl Operation<'_> {
             return shape;
         }
         if self.op == Op::Select {
-            return self.select();
+            return self.select(table);
         }
         if self.args.iter().all(|arg| arg.is_uniform()) {
             return Shape::uniform(self.base());
@@ -55,9 +66,10 @@ impl Operation<'_> {
             arg.offsets().is_some_and(|offsets| table.span(offsets) <= self.operand.ones() / 4)
         };
         if self.op == Op::Select {
-            let kept = self.args[1..].iter().find(|arm| !arm.is_uniform())?;
+            let kept = self.args[if is_usual(table, self.args[1], self.args[2]) { 1 } else { 2 }];
             let has_bases = self.args.iter().all(|arg| !arg.is_varying());
-            return (has_bases && self.args[0].is_uniform() && self.ty.is_int()).then_some(*kept);
+            let is_decided = self.args[0].is_uniform() && !kept.is_uniform();
+            return (has_bases && is_decided && self.ty.is_int()).then_some(kept);
         }
         if !self.operand.is_int() || !self.args.iter().all(testable) {
             return None;
@@ -95,12 +107,18 @@ impl Operation<'_> {
         Some(Shape::Indexed { offsets, base })
     }
 
-    fn select(&self) -> Shape {
+    fn select(&self, table: &OffsetTable) -> Shape {
         let (condition, if_true, if_false) = (self.args[0], self.args[1], self.args[2]);
         match self.constant_arg(0) {
             Some(0) => if_false,
             Some(_) => if_true,
             None if condition.is_uniform() => if_true.join(if_false, self.ty),
+            None if is_mirror(table, if_true, if_false) => {
+                Shape::Varying { likely: if_false.likely() }
+            }
+            None if is_mirror(table, if_false, if_true) => {
+                Shape::Varying { likely: if_true.likely() }
+            }
             None => if_true.blend(if_false),
         }
     }

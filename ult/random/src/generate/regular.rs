@@ -235,6 +235,8 @@ impl Template {
             (format!("(int)(i * 1.7f / {s})"), false),
             (format!("clamp(i - {s}, 0, {count} - 9)"), false),
             (format!("({count} - i) >> ({s} & 3)"), false),
+            (format!("i + {s} >= {count} ? 2 * {count} + 64 - i - {s} : i + {s}"), false),
+            (format!("i >= {s} ? i - {s} : {s} - i"), false),
         ];
         let (index, is_distinct) = &forms[self.rng.usize(..forms.len())];
         self.buffer("global", ty, "a", 2 * count + 128);
