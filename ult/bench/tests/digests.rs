@@ -5,8 +5,11 @@
 #[expect(dead_code, reason = "only comparison is tested here")]
 #[path = "../src/kernels/data.rs"]
 mod data;
+#[path = "../src/kernels/digest.rs"]
+mod digest;
 
-use data::{Digest, Element};
+use data::Element;
+use digest::Digest;
 
 const COUNT: usize = 1 << 20;
 

@@ -13,9 +13,8 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Parser};
 use fastrand::Rng;
-use gantry_compiler::Target;
 use gantry_ult::filetest::discover;
-use gantry_ult::fixture::{Engine, Varied};
+use gantry_ult::fixture::{Engine, Varied, available_targets};
 use gantry_ult::fuzz::{Subject, mutate};
 use indicatif::ProgressBar;
 
@@ -164,7 +163,7 @@ fn sample(seed: u64) -> Vec<Engine> {
     let mut rng = Rng::with_seed(!seed);
     let others =
         Engine::variants().into_iter().filter(|&engine| Engine::targets().all(|own| own != engine));
-    let targets: Vec<_> = Target::ALL.into_iter().filter(|target| target.is_available()).collect();
+    let targets: Vec<_> = available_targets().collect();
     let target = targets[rng.usize(..targets.len())];
     let seasoned = Engine::Seasoned { target, varied: Varied::from_bits_truncate(rng.u8(..)) };
     Engine::targets().chain(rng.choose_multiple(others, 3)).chain([seasoned]).collect()

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail, ensure};
 use gantry_client::{Argument, ImageShape, Kernel, Memory, Queue, Session, sys};
 
-use super::data::{Digest, Element};
+use super::data::Element;
+use super::digest::Digest;
 use super::workload::{Buffer, Case, Operand, Role};
 
 pub struct Prepared {

@@ -3,6 +3,7 @@
 //! No driver is an oracle. A result counts as right when two implementations agree on it.
 
 pub mod data;
+mod digest;
 pub mod execute;
 mod saved;
 mod spirv;
@@ -14,7 +15,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use self::data::Digest;
+use self::digest::Digest;
 use self::saved::Saved;
 use self::workload::Case;
 use crate::drivers::Driver;

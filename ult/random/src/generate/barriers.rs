@@ -130,9 +130,7 @@ impl Generator {
     }
 
     fn group_copy(&mut self, tile: &Array) {
-        let is_source = |array: &Array| {
-            array.space == "global" && array.length.is_none() && matches!(array.rule, Rule::Read)
-        };
+        let is_source = |array: &Array| array.space == "global" && array.is_input();
         let source = self.array(is_source).filter(|_| !self.returns_early);
         let Some(source) = source else { return self.exchange(tile) };
         let ([(to_word, to_count), (from_word, from_count)], name) =

@@ -2,7 +2,7 @@
 
 use super::addressing::combined;
 use super::index::Index;
-use super::memory::{Array, Rule};
+use super::memory::Array;
 use super::types::{Element, Ty};
 use super::{Generator, emit};
 
@@ -11,8 +11,7 @@ const MAX_ELEMENTS: i128 = 40_000;
 
 impl Generator {
     pub(super) fn input(&mut self) -> Array {
-        let is_input = |array: &Array| matches!(array.rule, Rule::Read) && array.length.is_none();
-        self.array(is_input).expect("there is always an input")
+        self.array(Array::is_input).expect("there is always an input")
     }
 
     /// Reads an element of an input as a `ty`.

@@ -46,6 +46,11 @@ impl Access {
 }
 
 impl Array {
+    /// Whether this is a buffer that nothing writes.
+    pub fn is_input(&self) -> bool {
+        self.length.is_none() && matches!(self.rule, Rule::Read)
+    }
+
     pub fn is_readable(&self) -> bool {
         matches!(self.rule, Rule::Read | Rule::Any | Rule::Own { .. })
     }
@@ -277,8 +282,7 @@ impl Generator {
     fn reinterpreting_load(&mut self) -> Option<(String, Ty)> {
         // A computed NaN's bits may differ between engines.
         let has_fixed_bits = |array: &Array| {
-            array.length.is_none() && matches!(array.rule, Rule::Read)
-                || array.is_readable() && !array.element.words().0.is_float()
+            array.is_input() || array.is_readable() && !array.element.words().0.is_float()
         };
         let array = self.array(has_fixed_bits)?;
         let (word, count) = array.element.words();
@@ -426,11 +430,7 @@ impl Generator {
                 .push(Index::new(&counter, Ty::INT, &g.scope.items, |_| (0, length - 1)));
             g.initializer(element)
         });
-        let cast = if matches!(element, Element::Record(_)) {
-            format!("({element})")
-        } else {
-            String::new()
-        };
+        let cast = element.cast();
         emit!(self, "for (int {counter} = {start}; {counter} < {length}; {counter} += {step}) {{");
         emit!(self, "{name}[{counter}] = {cast}{value};\n}}");
     }

@@ -67,7 +67,6 @@ impl Range {
             "get_global_size" => self.global[d],
             "get_local_id" => position % local,
             "get_group_id" => position / local,
-            "get_num_groups" => self.global[d].div_ceil(local),
             "get_local_size" => local.min(self.global[d] - position / local * local),
             _ => unreachable!("{name} is no work-item function"),
         }

@@ -141,11 +141,7 @@ impl Generator {
         let tiles: Vec<_> =
             self.scope.arrays.iter().filter(|array| array.space == "local").cloned().collect();
         let mut parameters = format!("PARAMETERS, {passed} given");
-        let cast = if matches!(passed, Element::Record(_)) {
-            format!("({passed})")
-        } else {
-            String::new()
-        };
+        let cast = passed.cast();
         let mut arguments = format!("ARGUMENTS, {cast}{}", self.initializer(passed));
         if let Some(Variable { name, ty, .. }) = &changed {
             parameters += &format!(", {ty} *changed");

@@ -161,6 +161,14 @@ impl Element {
         }
     }
 
+    /// What makes an initializer a value: a structure needs a compound literal.
+    pub fn cast(self) -> String {
+        match self {
+            Self::Plain(_) => String::new(),
+            Self::Record(_) => format!("({self})"),
+        }
+    }
+
     /// A type to fill an element with, and how many of it that takes.
     pub fn words(self) -> (Ty, usize) {
         let word = match self {

@@ -1,8 +1,6 @@
 //! What an ICD loader needs of the library.
 
-use std::ffi::{CString, OsStr};
-use std::os::unix::ffi::OsStrExt;
-
+use gantry_ult::fixture::Library;
 use opencl_sys::cl_icd::cl_icd_dispatch;
 
 use crate::api::support::*;
@@ -79,14 +77,7 @@ fn GivenSlotOfAGraphicsExtensionWhenCallingItThenAnErrorIsReturned() {
 
 #[test]
 fn GivenTheSharedLibraryWhenLookingUpEachCoreEntryPointThenAllAreExported() {
-    // Cargo builds it beside this binary. It is never closed, as a loader never closes it.
-    let path = std::env::current_exe().unwrap().with_file_name("libgantry.so");
-    let text = |text: &OsStr| CString::new(text.as_bytes()).unwrap();
-    // SAFETY: the path is terminated, and names the driver.
-    let library = unsafe { libc::dlopen(text(path.as_ref()).as_ptr(), libc::RTLD_NOW) };
-    assert!(!library.is_null(), "cannot open {path:?}");
-    // SAFETY: the library is open, and the name is terminated.
-    let is_missing =
-        |name: &&str| unsafe { libc::dlsym(library, text(name.as_ref()).as_ptr()) }.is_null();
+    let library = Library::open();
+    let is_missing = |name: &&str| library.symbol(name).is_null();
     assert_eq!(Vec::from_iter(CORE.split_whitespace().filter(is_missing)), [""; 0]);
 }

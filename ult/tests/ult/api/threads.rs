@@ -8,17 +8,10 @@ use crate::api::support::*;
 
 const THREADS: usize = 4;
 
-/// A fixture that threads share, as OpenCL allows.
-struct Shared<'a>(&'a ApiFixture);
-
-// SAFETY: every call that the fixture makes is thread-safe, but for those on a kernel's arguments.
-unsafe impl Sync for Shared<'_> {}
-
 fn on_each_thread(api: &ApiFixture, work: impl Fn(&ApiFixture) + Sync) {
-    let (shared, work) = (&Shared(api), &work);
     thread::scope(|scope| {
         for _ in 0..THREADS {
-            scope.spawn(move || work(shared.0));
+            scope.spawn(|| work(api));
         }
     });
 }

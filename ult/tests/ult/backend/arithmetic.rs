@@ -124,7 +124,7 @@ fn GivenEdgeValuesWhenFusingOrSelectingThenEveryTargetGivesTheDefinedBits() {
 }
 
 #[test]
-fn GivenOffsetsOfBothWidthsWhenAddingToAddressesThenEveryTargetGivesTheSum() {
+fn GivenEdgeOffsetsWhenAddingToAddressesThenEveryTargetGivesTheSum() {
     check(Op::PtrAdd, Type::PTR, &[Type::PTR, Type::I64]);
 }
 

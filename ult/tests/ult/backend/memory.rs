@@ -4,43 +4,9 @@ use fastrand::Rng;
 use gantry_backend::Effort;
 use gantry_ir::eval::eval;
 use gantry_ir::{AtomicOp, Binary, Builder, Compare, Function, Mem, Op, Space, Target, Type};
+use gantry_ult::fixture::Fenced;
 
 use super::program::{MEM, STORABLE, compile, edge_value, read_lane, targets, widths, write_lane};
-
-/// Readable and writable memory between two stretches that are neither.
-struct FencedPage(*mut u8);
-
-impl FencedPage {
-    /// A multiple of any page size.
-    const BYTES: usize = 1 << 16;
-
-    fn new() -> Self {
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
-        // SAFETY: this maps fresh memory, and opens only its middle third.
-        unsafe {
-            let start =
-                libc::mmap(std::ptr::null_mut(), 3 * Self::BYTES, libc::PROT_NONE, flags, -1, 0);
-            assert_ne!(start, libc::MAP_FAILED);
-            let page = start.add(Self::BYTES);
-            assert_eq!(libc::mprotect(page, Self::BYTES, libc::PROT_READ | libc::PROT_WRITE), 0);
-            Self(page.cast())
-        }
-    }
-
-    /// The bytes just after the first fence, or just before the second.
-    fn edge(&mut self, at_end: bool, bytes: usize) -> &mut [u8] {
-        // SAFETY: the page is mapped for as long as `self` lives.
-        let page = unsafe { std::slice::from_raw_parts_mut(self.0, Self::BYTES) };
-        if at_end { &mut page[Self::BYTES - bytes..] } else { &mut page[..bytes] }
-    }
-}
-
-impl Drop for FencedPage {
-    fn drop(&mut self) {
-        // SAFETY: this is the mapping that `new` made.
-        unsafe { libc::munmap(self.0.sub(Self::BYTES).cast(), 3 * Self::BYTES) };
-    }
-}
 
 /// A function that swaps the active lanes of a packet with those in memory.
 #[derive(Clone, Copy, Debug)]
@@ -106,7 +72,7 @@ impl Swap {
         (0..lanes).map(place).collect()
     }
 
-    fn check(self, page: &mut FencedPage) {
+    fn check(self, page: &mut Fenced) {
         let code = compile(&self.build(), self.target, Effort::Full);
         let (mut rng, size) = (Rng::with_seed(5), self.ty.bytes() as usize);
         let all = (1 << self.ty.lanes) - 1;
@@ -150,7 +116,7 @@ const MASKS: [Option<u32>; 5] = [None, Some(!0), Some(0), Some(0b11), Some(0xa5a
 
 #[test]
 fn GivenInactiveLanesOverAFenceWhenLoadingAndStoringThenOnlyActiveLanesAreTouched() {
-    let mut page = FencedPage::new();
+    let mut page = Fenced::new(Swap::WINDOW_BYTES);
     for (target, lanes) in widths() {
         for ty in STORABLE.map(|ty| ty.with_lanes(lanes)) {
             for fixed_mask in MASKS {
@@ -162,7 +128,7 @@ fn GivenInactiveLanesOverAFenceWhenLoadingAndStoringThenOnlyActiveLanesAreTouche
 
 #[test]
 fn GivenCollidingLanesAtAFenceWhenGatheringAndScatteringThenTheHighestActiveLaneWins() {
-    let mut page = FencedPage::new();
+    let mut page = Fenced::new(Swap::WINDOW_BYTES);
     for target in targets() {
         for ty in STORABLE.map(|ty| ty.with_lanes(target.lanes())) {
             for offsets in [Type::I32, Type::I64].map(Some) {
@@ -178,7 +144,7 @@ fn GivenCollidingLanesAtAFenceWhenGatheringAndScatteringThenTheHighestActiveLane
 
 #[test]
 fn GivenPiecesInReverseOrderWhenLoadingAndStreamingThenThePacketHoldsThemInTurn() {
-    let mut page = FencedPage::new();
+    let mut page = Fenced::new(Swap::WINDOW_BYTES);
     for target in targets() {
         for ty in [Type::F32, Type::I64].map(|ty| ty.with_lanes(target.lanes())) {
             let bytes = ty.bytes() as usize * usize::from(ty.lanes);

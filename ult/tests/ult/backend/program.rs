@@ -6,6 +6,7 @@ use fastrand::Rng;
 use gantry_backend::{Code, Effort};
 use gantry_ir::eval::{eval, float, float_bits};
 use gantry_ir::{Builder, Cast, Compare, Function, Mem, Op, Space, Target, Type, Value};
+pub use gantry_ult::fixture::available_targets as targets;
 
 pub const MEM: Mem = Mem::new(Space::Global);
 pub const INTS: [Type; 4] = [Type::I8, Type::I16, Type::I32, Type::I64];
@@ -14,10 +15,6 @@ pub const STORABLE: [Type; 6] = [Type::I8, Type::I16, Type::I32, Type::I64, Type
 
 /// The room that any input or output has.
 const SLOT_BYTES: usize = 128;
-
-pub fn targets() -> impl Iterator<Item = Target> {
-    Target::ALL.into_iter().filter(|target| target.is_available())
-}
 
 /// Each target with scalars, and with packets.
 pub fn widths() -> impl Iterator<Item = (Target, u8)> {

@@ -1,3 +1,5 @@
+//! Atomic functions, old and new.
+
 use gantry_ult::fixture::{Arg, Grid, KernelFixture};
 
 const ITEMS: usize = 100;

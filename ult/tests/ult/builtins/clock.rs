@@ -1,3 +1,5 @@
+//! The kernel's clock.
+
 use gantry_ult::fixture::{Arg, KernelFixture};
 
 #[test]

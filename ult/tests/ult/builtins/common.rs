@@ -1,3 +1,5 @@
+//! The common functions: clamps, signs, steps and blends.
+
 use super::lanewise::*;
 
 #[track_caller]

@@ -1,3 +1,5 @@
+//! `convert_`, with saturation and in each rounding mode.
+
 use super::lanewise::*;
 
 type Rounding = fn(f64) -> f64;

@@ -1,3 +1,5 @@
+//! Products, lengths and directions of vectors.
+
 use gantry_ult::fixture::{Arg, KernelFixture};
 
 /// Evaluates a `float4` expression in `p`, on each engine, for each vector.

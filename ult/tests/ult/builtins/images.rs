@@ -1,3 +1,5 @@
+//! Reading, sampling, writing and querying images.
+
 use gantry_compiler::Target;
 use gantry_runtime::{ChannelOrder as Order, ChannelType as Type, Format, Image, Shape};
 use gantry_ult::fixture::{Arg, Engine, KernelFixture};

@@ -1,3 +1,5 @@
+//! The integer functions, with bit fields and dot products.
+
 use super::lanewise::*;
 
 /// Checks an expression whose operands and result have one type, for each integer type.

@@ -1,3 +1,5 @@
+//! Vector loads and stores, group copies, and queries of address spaces.
+
 use gantry_ult::fixture::{Arg, Grid, KernelFixture};
 use half::f16;
 

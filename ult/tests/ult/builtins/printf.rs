@@ -1,4 +1,6 @@
-use gantry_ult::fixture::{Arg, Engine, KernelFixture};
+//! `printf`.
+
+use gantry_ult::fixture::{Arg, KernelFixture};
 
 /// Checks what a call with these arguments prints and returns.
 #[track_caller]
@@ -6,7 +8,7 @@ fn check(arguments: &str, text: &str, result: i32) {
     let source =
         format!("kernel void test(global int *result) {{ *result = printf({arguments}); }}");
     let program = KernelFixture::new(&source);
-    for program in Engine::targets().map(|engine| program.on(engine)) {
+    for program in program.on_each_target() {
         let mut got = [7];
         let printed = program.run("test", 1, &mut [Arg::output(&mut got)]);
         assert_eq!((&printed[..], got), (text, [result]), "{}", program.engine());
@@ -72,7 +74,7 @@ fn GivenOnlySomeItemsPrintWhenTheyRunTogetherThenEachPrintsItsOwnValuesOnce() {
     let program = KernelFixture::new(
         r#"kernel void test(void) { int i = get_global_id(0); if (i % 9 == 2) printf("%02d\n", i); }"#,
     );
-    for program in Engine::targets().map(|engine| program.on(engine)) {
+    for program in program.on_each_target() {
         let printed = program.run("test", 40, &mut []);
         let mut lines: Vec<_> = printed.lines().collect();
         lines.sort_unstable();

@@ -1,3 +1,5 @@
+//! Comparisons, classification, selection and shuffles.
+
 use gantry_ult::fixture::{Arg, KernelFixture};
 
 use super::lanewise::*;

@@ -1,3 +1,5 @@
+//! The functions of a whole work-group, and the queries of its shape.
+
 use gantry_ult::fixture::{Arg, Grid, KernelFixture};
 
 /// Shapes of a group: one item, less than a row of a reduction, ragged rows, and the largest.

@@ -6,8 +6,8 @@ use std::time::Instant;
 use gantry_ult::fixture::isolated;
 
 use super::*;
-
-const OUT_OF_ORDER: cl_command_queue_properties = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+use crate::api::support::OUT_OF_ORDER;
+use crate::api::support::cl::clSetContextDestructorCallback;
 
 /// `ULT_SOAK_SECONDS` makes the tests that use this go on for that long, and go further.
 fn soak_time() -> Option<Duration> {
@@ -15,13 +15,13 @@ fn soak_time() -> Option<Duration> {
 }
 
 /// One thread's random chain of launches over queues that all threads share.
-fn random_chain(context: &ApiFixture, queues: &[Queue], random: &mut fastrand::Rng) {
-    let counter = Counter::new(context, [1, 64, 20_000, 200_000][random.usize(..4)]);
+fn random_chain(api: &ApiFixture, queues: &[Queue], random: &mut fastrand::Rng) {
+    let counter = Counter::new(api, [1, 64, 20_000, 200_000][random.usize(..4)]);
     let launches = random.u32(1..60);
     let mut last = marker(&queues[0], &[]);
     for _ in 0..launches {
         let queue = &queues[random.usize(..queues.len())];
-        let gate = (random.u8(..8) == 0).then(|| context.user_event());
+        let gate = (random.u8(..8) == 0).then(|| api.user_event());
         let waits: Vec<_> = gate.iter().chain([&last]).map(Event::raw).collect();
         last = counter.enqueue(queue, &waits);
         gate.inspect(|gate| set_status(gate, CL_COMPLETE));
@@ -31,7 +31,7 @@ fn random_chain(context: &ApiFixture, queues: &[Queue], random: &mut fastrand::R
             2 => poll_until(|| status(&last) == CL_COMPLETE),
             3 => last = marker(queue, &[]),
             4 => {
-                let relay = context.user_event();
+                let relay = api.user_event();
                 let relayed = marker(queue, &[relay.raw()]);
                 when_ended(last.raw(), move |status| set_status(&relay, status));
                 last = relayed;
@@ -46,26 +46,22 @@ fn random_chain(context: &ApiFixture, queues: &[Queue], random: &mut fastrand::R
         }
     }
     wait(&last).expect_success();
-    assert_eq!(counter.count(context), launches);
+    assert_eq!(counter.count(api), launches);
 }
-
-struct Shared(ApiFixture);
-// SAFETY: OpenCL objects may be used from any thread.
-unsafe impl Sync for Shared {}
 
 #[test]
 fn GivenManyThreadsWhenBuildingEnqueueingAndReleasingAtOnceThenEveryLaunchRunsOnce() {
     let body = || {
-        let shared = &Shared(ApiFixture::new());
+        let api = &ApiFixture::new();
         let queues = &[0, 0, OUT_OF_ORDER, OUT_OF_ORDER | CL_QUEUE_PROFILING_ENABLE]
-            .map(|flags| shared.0.queue_with(flags));
+            .map(|flags| api.queue_with(flags));
         let end = Instant::now() + soak_time().unwrap_or_default();
         std::thread::scope(|scope| {
             for seed in 0..8 {
                 scope.spawn(move || {
-                    let (shared, mut random) = (shared, fastrand::Rng::with_seed(seed));
+                    let mut random = fastrand::Rng::with_seed(seed);
                     for _ in (0..).take_while(|&round| round < 10 || Instant::now() < end) {
-                        random_chain(&shared.0, queues, &mut random);
+                        random_chain(api, queues, &mut random);
                     }
                 });
             }
@@ -104,7 +100,6 @@ extern "C" fn note_death(_: cl_context, _: *mut c_void) {
 
 #[test]
 fn GivenPendingLaunchWhenReleasingEverythingInAnyOrderThenItRunsAndContextDiesLast() {
-    use crate::api::support::cl::clSetContextDestructorCallback;
     isolated(|| {
         for round in 1..=50 {
             let api = ApiFixture::new();
@@ -228,10 +223,10 @@ fn GivenBacklogOfSeveralBatchesWhenItRunsThenCommandsKeepTheirOrder() {
 #[test]
 fn GivenThreadsThatShareAKernelByMistakeWhenEachSetsAndReleasesBuffersThenNoneIsUsedOnceFreed() {
     isolated(|| {
-        let shared = &Shared(ApiFixture::new());
-        let kernel = &Counter::new(&shared.0, 1).kernel;
+        let api = &ApiFixture::new();
+        let kernel = &Counter::new(api, 1).kernel;
         let work = move || {
-            let (Shared(api), queue) = (shared, shared.0.queue.raw());
+            let queue = api.queue.raw();
             for _ in 0..5000 {
                 let buffer = api.buffer_of(&[0u32]);
                 api.set_arg(kernel, 0, buffer.raw());

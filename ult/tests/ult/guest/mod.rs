@@ -14,7 +14,9 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use cl_sys::*;
-use gantry_ult::fixture::{ApiFixture, Buffer, Event, Kernel, Queue, Status, create, info};
+use gantry_ult::fixture::{ApiFixture, Buffer, Event, Kernel, Queue, Status, create};
+
+use crate::api::support;
 
 /// Enough items that a launch is shared among the workers.
 const MANY: usize = 1 << 20;
@@ -91,13 +93,9 @@ impl Held {
     }
 }
 
-fn list(events: &[cl_event]) -> (cl_uint, *const cl_event) {
-    (events.len() as cl_uint, if events.is_empty() { null() } else { events.as_ptr() })
-}
-
 #[track_caller]
 fn launch(queue: &Queue, kernel: &Kernel, items: usize, waits: &[cl_event]) -> Event {
-    let (queue, kernel, (count, waits)) = (queue.raw(), kernel.raw(), list(waits));
+    let (queue, kernel, (count, waits)) = (queue.raw(), kernel.raw(), support::wait_list(waits));
     let mut event = null_mut();
     // SAFETY: there is one size, and the list has its count.
     Status(unsafe {
@@ -109,7 +107,7 @@ fn launch(queue: &Queue, kernel: &Kernel, items: usize, waits: &[cl_event]) -> E
 
 #[track_caller]
 fn marker(queue: &Queue, waits: &[cl_event]) -> Event {
-    let ((count, waits), mut event) = (list(waits), null_mut());
+    let ((count, waits), mut event) = (support::wait_list(waits), null_mut());
     // SAFETY: the list has its count.
     Status(unsafe { clEnqueueMarkerWithWaitList(queue.raw(), count, waits, &mut event) })
         .expect_success();
@@ -117,8 +115,7 @@ fn marker(queue: &Queue, waits: &[cl_event]) -> Event {
 }
 
 fn wait(event: &Event) -> Status {
-    // SAFETY: the list has one event.
-    Status(unsafe { clWaitForEvents(1, &event.raw()) })
+    support::wait(event.raw())
 }
 
 fn finish(queue: &Queue) -> Status {
@@ -133,10 +130,7 @@ fn set_status(event: &Event, status: cl_int) {
 }
 
 fn status(event: &Event) -> cl_int {
-    // SAFETY: `info` passes valid pointers.
-    info(|size, to, got| unsafe {
-        clGetEventInfo(event.raw(), CL_EVENT_COMMAND_EXECUTION_STATUS, size, to, got)
-    })
+    support::execution_status(event.raw())
 }
 
 /// Calls `callback` with the event's last status.

@@ -1,10 +1,9 @@
 //! Forks, exits, signals and unloading.
 
-use std::ffi::CString;
 use std::os::unix::process::ExitStatusExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use gantry_ult::fixture::{Child, isolated};
+use gantry_ult::fixture::{Child, Library, isolated};
 
 use super::*;
 
@@ -178,83 +177,57 @@ fn GivenKernelsHaveRunWhenLookingAtSignalsThenNoneIsCaughtAndWorkersTakeNoneOfTh
     });
 }
 
-/// The driver's shared library, which is a second copy beside the one that the tests link.
-struct Library(*mut c_void);
-
-impl Library {
-    fn open() -> Self {
-        let path = std::env::current_exe().expect("the test binary").with_file_name("libgantry.so");
-        let path = CString::new(path.into_os_string().into_encoded_bytes()).expect("a path");
-        // SAFETY: the library runs no code when it is loaded.
-        let library = unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_NOW) };
-        assert!(!library.is_null(), "cannot load {path:?}");
-        Self(library)
-    }
-
-    /// Has a worker of the library set `flag`, without waiting for it.
-    fn set_on_worker(&self, flag: &'static AtomicU32) {
-        use opencl_sys::cl_function_types::*;
-        macro_rules! call {
-            ($name:literal as $type:ty, $($argument:expr),*) => {
-                std::mem::transmute::<*mut c_void, $type>(libc::dlsym(self.0, $name.as_ptr()))
-                    .expect("an export")($($argument),*)
-            };
-        }
-        unsafe extern "C" fn set(arguments: *mut c_void) {
-            // SAFETY: the arguments are a copy of the reference below.
-            unsafe { *arguments.cast::<&AtomicU32>() }.store(1, SeqCst);
-        }
-        let (mut device, mut flag) = (null_mut(), flag);
-        let (arguments, size) = ((&raw mut flag).cast(), size_of::<&AtomicU32>());
-        // SAFETY: each function has the type that the headers give it, and valid arguments.
-        let code = unsafe {
-            call!(
-                c"clGetDeviceIDs" as clGetDeviceIDs_t,
-                null_mut(),
-                CL_DEVICE_TYPE_CPU,
-                1,
-                &mut device,
-                null_mut()
-            );
-            let context = call!(
-                c"clCreateContext" as clCreateContext_t,
-                null(),
-                1,
-                &device,
-                None,
-                null_mut(),
-                null_mut()
-            );
-            let queue = call!(
-                c"clCreateCommandQueue" as clCreateCommandQueue_t,
-                context,
-                device,
-                0,
-                null_mut()
-            );
-            call!(
-                c"clEnqueueNativeKernel" as clEnqueueNativeKernel_t,
-                queue,
-                Some(set),
-                arguments,
-                size,
-                0,
-                null(),
-                null_mut(),
-                0,
-                null(),
-                null_mut()
-            )
+/// Has a worker of `library` set `flag`, without waiting for it.
+fn set_on_worker(library: &Library, flag: &'static AtomicU32) {
+    use opencl_sys::cl_function_types::*;
+    macro_rules! call {
+        ($name:literal as $type:ty, $($argument:expr),*) => {
+            std::mem::transmute::<*mut c_void, $type>(library.symbol($name))
+                .expect("an export")($($argument),*)
         };
-        Status(code).expect_success();
     }
-}
-
-impl Drop for Library {
-    fn drop(&mut self) {
-        // SAFETY: nothing of the library is used afterwards.
-        assert_eq!(unsafe { libc::dlclose(self.0) }, 0);
+    unsafe extern "C" fn set(arguments: *mut c_void) {
+        // SAFETY: the arguments are a copy of the reference below.
+        unsafe { *arguments.cast::<&AtomicU32>() }.store(1, SeqCst);
     }
+    let (mut device, mut flag) = (null_mut(), flag);
+    let (arguments, size) = ((&raw mut flag).cast(), size_of::<&AtomicU32>());
+    // SAFETY: each function has the type that the headers give it, and valid arguments.
+    let code = unsafe {
+        call!(
+            "clGetDeviceIDs" as clGetDeviceIDs_t,
+            null_mut(),
+            CL_DEVICE_TYPE_CPU,
+            1,
+            &mut device,
+            null_mut()
+        );
+        let context = call!(
+            "clCreateContext" as clCreateContext_t,
+            null(),
+            1,
+            &device,
+            None,
+            null_mut(),
+            null_mut()
+        );
+        let queue =
+            call!("clCreateCommandQueue" as clCreateCommandQueue_t, context, device, 0, null_mut());
+        call!(
+            "clEnqueueNativeKernel" as clEnqueueNativeKernel_t,
+            queue,
+            Some(set),
+            arguments,
+            size,
+            0,
+            null(),
+            null_mut(),
+            0,
+            null(),
+            null_mut()
+        )
+    };
+    Status(code).expect_success();
 }
 
 #[test]
@@ -262,7 +235,7 @@ fn GivenCommandInFlightWhenUnloadingAndReloadingThenItFinishesAndThreadsDoNotPil
     isolated(|| {
         static DONE: AtomicU32 = AtomicU32::new(0);
         for _ in 0..20 {
-            Library::open().set_on_worker(&DONE);
+            set_on_worker(&Library::open(), &DONE);
             poll_until(|| DONE.swap(0, SeqCst) == 1);
         }
         let units = compute_units(&ApiFixture::new());

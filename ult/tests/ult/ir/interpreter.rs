@@ -1,3 +1,5 @@
+//! The interpreter's settings, and the faults that it names.
+
 use gantry_ir::interpret::Settings;
 use gantry_ult::fixture::{Arg, Grid, KernelFixture};
 

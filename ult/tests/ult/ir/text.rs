@@ -1,3 +1,5 @@
+//! Printing and parsing IR.
+
 use gantry_ir::{Function, Module, verify_module};
 use gantry_ult::fixture::KernelFixture;
 

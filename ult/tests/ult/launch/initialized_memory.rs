@@ -1,3 +1,5 @@
+//! Local and private memory that a context wants zeroed.
+
 use gantry_compiler::InitializedMemory;
 use gantry_ult::fixture::{Arg, Grid, KernelFixture};
 

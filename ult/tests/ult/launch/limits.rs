@@ -1,16 +1,11 @@
 //! Kernels at and past the limits. Each test runs in a child process.
 
 use gantry_compiler::MAX_GROUP_ITEMS;
-use gantry_ult::fixture::{Arg, Engine, Grid, KernelFixture, isolated};
-
-fn on_each_target(source: &str) -> Vec<KernelFixture> {
-    let program = KernelFixture::new(source);
-    Engine::targets().map(|engine| program.on(engine)).collect()
-}
+use gantry_ult::fixture::{Arg, Grid, KernelFixture, isolated};
 
 #[track_caller]
 fn assert_refused(source: &str, grid: Grid, reason: &str) {
-    for program in on_each_target(source) {
+    for program in KernelFixture::new(source).on_each_target() {
         let error =
             program.try_run("k", grid, &mut [Arg::output(&mut [0])]).expect_err("a refusal");
         assert!(error.contains(reason), "{error}");
@@ -58,7 +53,7 @@ fn GivenKilobytesOfPrivateDataAcrossABarrierWhenRunningTheLargestGroupThenEachIt
         out[id] = own[id % n];
     }";
     isolated(|| {
-        for program in on_each_target(source) {
+        for program in KernelFixture::new(source).on_each_target() {
             let mut out = vec![0; MAX_GROUP_ITEMS];
             let grid = Grid::new([MAX_GROUP_ITEMS]).local([MAX_GROUP_ITEMS]);
             program.run("k", grid, &mut [Arg::output(&mut out), Arg::value(2048)]);
@@ -78,7 +73,7 @@ fn GivenZeroDivisorAndMinOverMinusOneWhenDividingThenNothingTraps() {
         x[i] = x[i] / y[i] + x[i] % y[i] + (int)(x[i] >> 32) / (int)y[i] + (int)(x[i] >> 32) % (int)y[i];
     }";
     isolated(|| {
-        for program in on_each_target(source) {
+        for program in KernelFixture::new(source).on_each_target() {
             let (mut x, y) = ([7, i64::MIN + 1, 9].repeat(20), [0i64, -1, 2].repeat(20));
             x[1] = i64::MIN;
             program.run("k", x.len(), &mut [Arg::output(&mut x), Arg::input(&y)]);

@@ -18,6 +18,12 @@ fn compiles(kernel: &Kernel, n: i32, local: usize, groups: usize) -> bool {
     is_new
 }
 
+/// With the driver's own settings, so that it chooses the tier.
+fn tiered(source: &str) -> Executable {
+    Executable::new(KernelFixture::new(source).program().clone(), CodegenSettings::default())
+        .unwrap()
+}
+
 fn program() -> KernelFixture {
     KernelFixture::new(SOURCE).on(Engine::targets().next().expect("Cranelift"))
 }
@@ -31,8 +37,7 @@ fn GivenLoopThatStridesByTheGridWhenAnArgumentMakesItLongThenThatLaunchIsSpecial
                 for (long i = get_global_id(0); i < n; i += stride) p[i] ^= i;
             }}"
         );
-        let program = KernelFixture::new(&source).program().clone();
-        let executable = Executable::new(program, CodegenSettings::default()).unwrap();
+        let executable = tiered(&source);
 
         let compiled = [64, 6400, 1 << 30].map(|n| compiles(&executable.kernels()[0], n, 16, 4));
 
@@ -43,8 +48,7 @@ fn GivenLoopThatStridesByTheGridWhenAnArgumentMakesItLongThenThatLaunchIsSpecial
 #[test]
 fn GivenGeneralCodeFromAShortLoopWhenAnArgumentMakesItLongThenThatLaunchIsSpecialised() {
     let source = "kernel void k(int n, global int *p) { for (int i = 0; i < n; i++) p[i] ^= i; }";
-    let program = KernelFixture::new(source).program().clone();
-    let executable = Executable::new(program, CodegenSettings::default()).unwrap();
+    let executable = tiered(source);
 
     let compiled = [3, 4, 1 << 30].map(|n| compiles(&executable.kernels()[0], n, 16, 4));
 
@@ -60,8 +64,7 @@ fn GivenNestedLoopsThatHalveAroundABarrierWhenLaunchingThenOnlyALargeLaunchIsSpe
                 barrier(CLK_GLOBAL_MEM_FENCE);
             }
     }";
-    let program = KernelFixture::new(source).program().clone();
-    let executable = Executable::new(program, CodegenSettings::default()).unwrap();
+    let executable = tiered(source);
 
     let compiled =
         [1, 64, 1 << 16].map(|groups| compiles(&executable.kernels()[0], 256, 256, groups));

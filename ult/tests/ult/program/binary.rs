@@ -1,3 +1,5 @@
+//! Saving and loading program binaries.
+
 use std::fs;
 
 use gantry_compiler::{BinaryError, Program, ProgramKind};

@@ -1,3 +1,5 @@
+//! Linking objects and libraries.
+
 use gantry_compiler::{Outcome, ProgramKind};
 use gantry_ult::fixture::KernelFixture;
 

@@ -1,3 +1,5 @@
+//! Build options.
+
 use std::fs;
 
 use gantry_compiler::{Options, Stage};

@@ -87,10 +87,7 @@ fn vectors(m: &mut SpirvModule) -> u32 {
 /// Adds 4 and then the group's sum of `work_dim` to `out`, which gives 5.
 fn together(m: &mut SpirvModule) -> u32 {
     let [group, relaxed, four] = [Scope::Workgroup as i32, 0, 4].map(|it| m.integer(it));
-    let (pointer, input) = (m.pointer(StorageClass::Input, m.int), m.id());
-    m.decorate(input, Decoration::BuiltIn, &[BuiltIn::WorkDim as u32]);
-    m.declare(Op::Variable, &[pointer, input, StorageClass::Input as u32]);
-    let dimensions = m.value(Op::Load, m.int, &[input]);
+    let dimensions = m.input(m.int, BuiltIn::WorkDim);
     m.value(Op::AtomicIAdd, m.int, &[m.out, group, relaxed, four]);
     m.statement(Op::ControlBarrier, &[group, group, relaxed]);
     let sum = m.value(Op::GroupIAdd, m.int, &[group, GroupOperation::Reduce as u32, dimensions]);

@@ -3,7 +3,7 @@
 use gantry_compiler::{Il, Options, Outcome, ProgramKind};
 use gantry_ult::fixture::{Arg, Grid, KernelFixture, SpirvModule};
 use spirv::GroupOperation::{ClusteredReduce, ExclusiveScan, InclusiveScan, Reduce};
-use spirv::{BuiltIn, Decoration, ExecutionMode, Op, Scope, StorageClass};
+use spirv::{BuiltIn, ExecutionMode, Op, Scope, StorageClass};
 
 /// One sub-group of 8 that lacks its last two items.
 const ITEMS: usize = 6;
@@ -16,13 +16,6 @@ struct Kernel {
 }
 
 impl Kernel {
-    fn input(&mut self, ty: u32, input: BuiltIn) -> u32 {
-        let (pointer, id) = (self.m.pointer(StorageClass::Input, ty), self.m.id());
-        self.m.decorate(id, Decoration::BuiltIn, &[input as u32]);
-        self.m.declare(Op::Variable, &[pointer, id, StorageClass::Input as u32]);
-        self.m.value(Op::Load, ty, &[id])
-    }
-
     fn run(&mut self, op: Op, ty: u32, operands: &[u32]) -> u32 {
         self.m.value(op, ty, &[&[self.scope], operands].concat())
     }
@@ -50,7 +43,7 @@ fn build(size: u32, body: impl FnOnce(&mut Kernel) -> u32) -> Outcome {
     m.declare(Op::ExecutionMode, &[m.kernel, ExecutionMode::SubgroupSize as u32, size]);
     let (scope, ballot) = (m.integer(Scope::Subgroup as i32), m.named(Op::TypeVector, &[m.int, 4]));
     let mut k = Kernel { m, scope, lane: 0, ballot };
-    k.lane = k.input(k.m.int, BuiltIn::SubgroupLocalInvocationId);
+    k.lane = k.m.input(k.m.int, BuiltIn::SubgroupLocalInvocationId);
     let result = body(&mut k);
     let pointer = k.m.pointer(StorageClass::CrossWorkgroup, k.m.int);
     k.m.out = k.m.value(Op::PtrAccessChain, pointer, &[k.m.out, k.lane]);
@@ -72,12 +65,12 @@ fn GivenBuiltInVariablesWhenLoadingThemThenTheyDescribeTheSubGroup() {
     let sizes =
         [(SubgroupSize, 6), (SubgroupMaxSize, 8), (NumSubgroups, 1), (NumEnqueuedSubgroups, 1)];
     for (input, value) in sizes.into_iter().chain([(SubgroupId, 0)]) {
-        assert_eq!(results(|k| k.input(k.m.int, input)), [value; ITEMS], "{input:?}");
+        assert_eq!(results(|k| k.m.input(k.m.int, input)), [value; ITEMS], "{input:?}");
     }
     let masks = [SubgroupEqMask, SubgroupLtMask, SubgroupLeMask, SubgroupGeMask, SubgroupGtMask];
     let third = |input| {
         results(|k| {
-            let mask = k.input(k.ballot, input);
+            let mask = k.m.input(k.ballot, input);
             k.m.value(Op::CompositeExtract, k.m.int, &[mask, 0])
         })[2]
     };

@@ -1,6 +1,6 @@
 //! Creating, querying, retaining and releasing samplers.
 
-use gantry_ult::fixture::{Sampler, info_slice};
+use gantry_ult::fixture::Sampler;
 
 use super::*;
 
@@ -22,8 +22,7 @@ fn with_properties(api: &ApiFixture, properties: &[u64]) -> Result<Sampler, Stat
 }
 
 fn query<T: bytemuck::Zeroable + Copy>(sampler: &Sampler, name: cl_sampler_info) -> Vec<T> {
-    // SAFETY: `info_slice` passes valid pointers.
-    info_slice(|size, to, got| unsafe { clGetSamplerInfo(sampler.raw(), name, size, to, got) })
+    get_list(clGetSamplerInfo, sampler.raw(), name)
 }
 
 fn modes(sampler: &Sampler) -> [cl_uint; 3] {

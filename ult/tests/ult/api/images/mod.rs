@@ -100,9 +100,9 @@ mod set_image_arg;
 use std::ptr::{null, null_mut};
 
 use cl_sys::*;
-use gantry_ult::fixture::{ApiFixture, Buffer, Status, create, info};
+use gantry_ult::fixture::{ApiFixture, Buffer, Status, create};
 
-use super::support::{Object, Scene};
+use super::support::{Object, Scene, get, get_list};
 
 type Triple = [usize; 3];
 
@@ -196,14 +196,12 @@ impl Request {
 
 #[track_caller]
 fn image_info<T: bytemuck::Zeroable + Copy>(image: cl_mem, name: cl_image_info) -> T {
-    // SAFETY: `info` passes valid pointers.
-    info(|size, to, got| unsafe { clGetImageInfo(image, name, size, to, got) })
+    get(clGetImageInfo, image, name)
 }
 
 #[track_caller]
 fn mem_info<T: bytemuck::Zeroable + Copy>(mem: &Buffer, name: cl_mem_info) -> T {
-    // SAFETY: `info` passes valid pointers.
-    info(|size, to, got| unsafe { clGetMemObjectInfo(mem.raw(), name, size, to, got) })
+    get(clGetMemObjectInfo, mem.raw(), name)
 }
 
 /// The packed bytes of a region at the image's origin.

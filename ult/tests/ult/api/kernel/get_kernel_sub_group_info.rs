@@ -128,12 +128,7 @@ fn GivenModuleThatRequiresACountWhenQueryingAndLaunchingThenBothKeepToIt() {
             m.declare(Op::ExecutionMode, &[m.kernel, mode as u32, value]);
         }
         let result = m.integer(1);
-        let il = m.finish(result);
-        // SAFETY: the module has this length, and `create` passes a valid pointer.
-        let program = create(|code| unsafe {
-            cl::clCreateProgramWithIL(s.context(), il.as_ptr().cast(), il.len(), code)
-        });
-        let program = s.own(Object::Program, program.unwrap());
+        let program = s.unbuilt_il(&m.finish(result));
         build(program).expect_success();
         call.kernel = s.kernel_in(program, "k");
         assert_eq!(call.answer(CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL, &[], 1), [8]);

@@ -59,11 +59,7 @@ macro_rules! launch_tests {
                     let context = s.context_of(&devices[..2]);
                     let program = s.unbuilt_in(context);
                     s.build_for(devices[0], program, "");
-                    // SAFETY: `create` passes a valid pointer.
-                    let queue = create(|code| unsafe {
-                        cl::clCreateCommandQueue(context, devices[1], 0, code)
-                    });
-                    call.queue = s.own(Object::Queue, queue.unwrap());
+                    call.queue = s.queue_in(context, devices[1]);
                     call.kernel = s.aim(s.kernel_in(program, "add"), null_mut());
                 };
             }

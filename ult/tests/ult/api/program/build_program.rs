@@ -128,16 +128,9 @@ fn GivenBuildForTheParentOnlyWhenLaunchingOnASubDeviceThenTheParentsExecutableIs
         assert_eq!(status, CL_BUILD_SUCCESS);
 
         let data = s.data([1u8; 64]);
-        // SAFETY: `create` passes valid pointers, and the scene keeps the data.
-        let (queue, buffer) = unsafe {
-            (
-                create(|code| cl::clCreateCommandQueue(context, part, 0, code)),
-                create(|code| cl::clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 64, data, code)),
-            )
-        };
-        let queue = s.own(Object::Queue, queue.expect("a queue"));
+        let queue = s.queue_in(context, part);
         let kernel =
-            s.aim(s.kernel_in(program, "add"), s.own(Object::Buffer, buffer.expect("a buffer")));
+            s.aim(s.kernel_in(program, "add"), s.buffer_in(context, CL_MEM_USE_HOST_PTR, 64, data));
         s.set(kernel, 1, 5i32);
         // SAFETY: there is no wait list.
         Status(unsafe { cl::clEnqueueTask(queue, kernel, 0, null(), null_mut()) }).expect_success();

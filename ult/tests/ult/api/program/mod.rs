@@ -88,15 +88,6 @@ fn il_module() -> Vec<u8> {
     module.finish(constant)
 }
 
-fn il_program(s: &Scene) -> cl_program {
-    let (context, il) = (s.context(), il_module());
-    // SAFETY: the module has this length.
-    let program = create(|code| unsafe {
-        cl::clCreateProgramWithIL(context, il.as_ptr().cast(), il.len(), code)
-    });
-    s.own(Object::Program, program.expect("a program"))
-}
-
 /// What a built [`il_module`] stores.
 fn stored_by(s: &Scene, program: cl_program) -> u32 {
     let (kernel, buffer) = (s.kernel_in(program, "k"), s.buffer());

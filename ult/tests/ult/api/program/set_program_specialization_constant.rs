@@ -1,10 +1,10 @@
 //! `clSetProgramSpecializationConstant`.
 
-use super::{il_program, stored_by};
+use super::{il_module, stored_by};
 use crate::api::support::*;
 
 status_call!(cl::clSetProgramSpecializationConstant, |s| {
-    program: cl_program = il_program(s),
+    program: cl_program = s.unbuilt_il(&il_module()),
     id: cl_uint = 1,
     size: usize = 4,
     value: *const c_void = s.data([7u32, 0]),

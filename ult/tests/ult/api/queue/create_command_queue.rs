@@ -65,11 +65,7 @@ fn GivenQueuesOnTwoDevicesWhenOneWaitsForTheOtherThenTheyShareABuffer() {
         let queues =
             [0, 1].map(|index| Call { context, device: devices[index], ..*call }.create(s));
         let host = s.data(counting(SIZE));
-        // SAFETY: the host memory is the scene's.
-        let buffer = create(|code| unsafe {
-            cl::clCreateBuffer(context, CL_MEM_USE_HOST_PTR, SIZE, host, code)
-        });
-        let buffer = s.own(Object::Buffer, buffer.unwrap());
+        let buffer = s.buffer_in(context, CL_MEM_USE_HOST_PTR, SIZE, host);
         wait(s.fill(queues[1], buffer, 2, Some(s.fill(queues[0], buffer, 1, None))))
             .expect_success();
         assert_eq!(peek_list(host.cast::<u8>(), SIZE), [2; SIZE]);

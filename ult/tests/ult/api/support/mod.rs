@@ -7,7 +7,7 @@
 #[macro_use]
 mod calls;
 #[macro_use]
-mod references;
+mod shared_tests;
 mod listener;
 mod objects;
 mod programs;
@@ -20,7 +20,7 @@ pub use gantry_ult::fixture::{Status, create, info, info_slice, info_string};
 pub use opencl_sys::*;
 
 pub use self::listener::{Listener, on_event, on_object};
-pub use self::objects::{Object, SIZE, counting, execution_status, patched, poke, wait};
+pub use self::objects::{Object, SIZE, counting, execution_status, patched, poke, wait, wait_list};
 pub use self::programs::{ADD, Stalled, added, binary_of, build, compile};
 pub use self::scene::{Scene, ask, get, get_list, get_text, peek, peek_list};
 

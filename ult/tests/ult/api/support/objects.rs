@@ -27,6 +27,11 @@ pub fn wait(event: cl_event) -> Status {
     Status(unsafe { cl::clWaitForEvents(1, &event) })
 }
 
+/// The two parameters that pass `events`.
+pub fn wait_list(events: &[cl_event]) -> (cl_uint, *const cl_event) {
+    (events.len() as cl_uint, if events.is_empty() { null() } else { events.as_ptr() })
+}
+
 /// The types of object that count references.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Object {
@@ -164,6 +169,12 @@ impl Scene {
         self.own(Object::Queue, self.queue_with(properties).into_raw())
     }
 
+    pub fn queue_in(&self, context: cl_context, device: cl_device_id) -> cl_command_queue {
+        // SAFETY: the driver checks the handles.
+        let queue = create(|code| unsafe { cl::clCreateCommandQueue(context, device, 0, code) });
+        self.own(Object::Queue, queue.expect("a queue"))
+    }
+
     /// [`SIZE`] counting bytes.
     pub fn buffer(&self) -> cl_mem {
         self.counting_buffer(0, SIZE)
@@ -178,9 +189,18 @@ impl Scene {
     }
 
     pub fn buffer_over(&self, flags: cl_mem_flags, size: usize, host: *mut c_void) -> cl_mem {
+        self.buffer_in(self.context(), flags, size, host)
+    }
+
+    pub fn buffer_in(
+        &self,
+        context: cl_context,
+        flags: cl_mem_flags,
+        size: usize,
+        host: *mut c_void,
+    ) -> cl_mem {
         // SAFETY: tests pass `size` bytes that the scene owns.
-        let buffer =
-            create(|code| unsafe { cl::clCreateBuffer(self.context(), flags, size, host, code) });
+        let buffer = create(|code| unsafe { cl::clCreateBuffer(context, flags, size, host, code) });
         self.own(Object::Buffer, buffer.expect("a buffer"))
     }
 
@@ -258,8 +278,7 @@ impl Scene {
 
     /// A marker on `queue`, after `earlier` if that is not empty.
     pub fn marker(&self, queue: cl_command_queue, earlier: &[cl_event]) -> cl_event {
-        let (count, mut event) = (earlier.len() as cl_uint, null_mut());
-        let list = if earlier.is_empty() { null() } else { earlier.as_ptr() };
+        let ((count, list), mut event) = (wait_list(earlier), null_mut());
         // SAFETY: the list has `count` events.
         Status(unsafe { cl::clEnqueueMarkerWithWaitList(queue, count, list, &mut event) })
             .expect_success();
@@ -274,7 +293,7 @@ impl Scene {
         byte: u8,
         earlier: Option<cl_event>,
     ) -> cl_event {
-        let (count, list) = earlier.as_ref().map_or((0, null()), |event| (1, event));
+        let (count, list) = wait_list(earlier.as_slice());
         let (pattern, mut event) = (self.data([byte]), null_mut());
         // SAFETY: the pattern has one byte, and the list `count` events.
         let code = unsafe {

@@ -84,6 +84,15 @@ impl Scene {
         self.own(Object::Program, program.expect("a program"))
     }
 
+    #[track_caller]
+    pub fn unbuilt_il(&self, il: &[u8]) -> cl_program {
+        // SAFETY: the module has this length.
+        let program = create(|code| unsafe {
+            cl::clCreateProgramWithIL(self.context(), il.as_ptr().cast(), il.len(), code)
+        });
+        self.own(Object::Program, program.expect("a program"))
+    }
+
     /// [`ADD`] in another context.
     pub fn unbuilt_in(&self, context: cl_context) -> cl_program {
         let source = self.text(ADD);
