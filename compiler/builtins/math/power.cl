@@ -17,15 +17,17 @@ T powr(T x, T y) { return __power(x, y, (T)0); }
 __for((T, U), FLOAT_PAIRS) __elementwise
 T pow(T x, T y) {
     T a = ABS(x), result = __power(a, y, (T)0);
-    if (RARELY((x <= 0) | (result != result))) {
+    // Kernels often take small powers this way, and then nothing else is left of the function.
+    // One comparison finds 2, 3 and 4, and 6 with them.
+    bool is_small = (as_##U(y) & ~(as_##U((T)3) ^ as_##U((T)4))) == as_##U((T)2);
+    if (RARELY((x <= 0) | (result != result) | is_small)) {
         bool integer = RINT(y) == y, odd = integer & (RINT(y * 0.5f) != y * 0.5f);
         result = (y == 0) | (x == 1) | ((a == 1) & integer) ? 1 : result;
         result = odd ? FLIP(T, U, result, SIGN_OF(U, x)) : result;
         result = (x < 0) & (a < INFINITY) & !integer ? NAN : result;
+        result = y == 2 ? x * x : y == 3 ? x * x * x : y == 4 ? x * x * (x * x) : result;
     }
-    // Kernels often take small powers this way, and then nothing else is left of the function.
-    T square = x * x;
-    return (y == 2) | (y == 3) | (y == 4) ? square * (y == 2 ? 1 : y == 3 ? x : square) : result;
+    return result;
 }
 
 // The sign of `x` if `n` is odd.
