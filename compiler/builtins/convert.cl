@@ -5,10 +5,10 @@
 
 // Integer to integer
 
-__for(D, INTEGER_TYPES) __for(MODE, , _rte, _rtz, _rtp, _rtn) __for(S, INTEGER_TYPES) __elementwise
+__for(D, INTEGER_TYPES) __for(MODE, ROUNDING_SUFFIXES) __for(S, INTEGER_TYPES) __elementwise
 D convert_##D##__N##MODE(S x) { return x; }
 
-__for(D, INTEGER_TYPES) __for(MODE, , _rte, _rtz, _rtp, _rtn) __for(S, INTEGER_TYPES) __elementwise
+__for(D, INTEGER_TYPES) __for(MODE, ROUNDING_SUFFIXES) __for(S, INTEGER_TYPES) __elementwise
 D convert_##D##__N##_sat##MODE(S x) {
     if ((long)MIN_OF(D) > (long)MIN_OF(S)) x = max(x, (S)MIN_OF(D));
     if ((ulong)MAX_OF(D) < (ulong)MAX_OF(S)) x = min(x, (S)MAX_OF(D));
@@ -78,21 +78,21 @@ ushort __to_half##MODE(float x) {
 }
 
 // Rounding twice is safe if the first step truncates and sets the last bit when it is inexact.
-__for(MODE, , _rte, _rtz, _rtp, _rtn) __elementwise
+__for(MODE, ROUNDING_SUFFIXES) __elementwise
 ushort __to_half##MODE(double x) {
     float truncated = convert_float_rtz(x);
     return __to_half##MODE(as_float(as_uint(truncated) | (truncated != x)));
 }
 
-__for(MODE, , _rte, _rtz, _rtp, _rtn) __for(S, FLOAT_TYPES) __elementwise
+__for(MODE, ROUNDING_SUFFIXES) __for(S, FLOAT_TYPES) __elementwise
 half convert_half##__N##MODE(S x) { return as_half(__to_half##MODE(x)); }
 
 // An integer that float has to round is far beyond the range of half.
-__for(MODE, , _rte, _rtz, _rtp, _rtn) __for(S, INTEGER_TYPES) __elementwise
+__for(MODE, ROUNDING_SUFFIXES) __for(S, INTEGER_TYPES) __elementwise
 half convert_half##__N##MODE(S x) { return convert_half##MODE((float)x); }
 
-__for(D, ANY_FLOAT_TYPES) __for(MODE, , _rte, _rtz, _rtp, _rtn) __elementwise
+__for(D, ANY_FLOAT_TYPES) __for(MODE, ROUNDING_SUFFIXES) __elementwise
 D convert_##D##__N##MODE(half x) { return x; }
 
-__for(D, INTEGER_TYPES) __for(SAT, , _sat) __for(MODE, , _rte, _rtz, _rtp, _rtn) __elementwise
+__for(D, INTEGER_TYPES) __for(SAT, , _sat) __for(MODE, ROUNDING_SUFFIXES) __elementwise
 D convert_##D##__N##SAT##MODE(half x) { return convert_##D##SAT##MODE((float)x); }

@@ -31,7 +31,7 @@ T length(T p) { return __ir_fabs(p); }
 __for((T, RESCALE), (float, 0x1p100f), (double, 0x1p600)) __for(N, 2, 3, 4)
 T length(T##N p) {
     T sum = dot(p, p), undo = 1;
-    if (__builtin_expect(__needs_rescaling(sum), 0)) {
+    if (RARELY(__needs_rescaling(sum))) {
         T##N scaled = p * (sum < 1 ? RESCALE : 1 / RESCALE);
         undo = sum < 1 ? 1 / RESCALE : RESCALE;
         sum = dot(scaled, scaled);
@@ -45,7 +45,7 @@ T distance(T##N a, T##N b) { return length(a - b); }
 __for((T, RESCALE), (float, 0x1p100f), (double, 0x1p600)) __for(N, , 2, 3, 4)
 T##N normalize(T##N p) {
     T sum = dot(p, p), undo = 1;
-    if (__builtin_expect(__needs_rescaling(sum), 0)) {
+    if (RARELY(__needs_rescaling(sum))) {
         // Scale up before dividing and down after it, so that no small element underflows.
         T##N scaled = p * (sum < 1 ? RESCALE : 1 / RESCALE);
         if (sum < 1) p = scaled;

@@ -1,10 +1,8 @@
 // Images. Each is a three-dimensional array of pixels, in which the layers of an array image are
 // the last coordinate that it uses.
 
-// How a channel's bits stand for a value: `Encoding` in runtime/src/image/format.rs.
-#define ENCODING_UNSIGNED 0
-#define ENCODING_SIGNED 1
-#define ENCODING_UNORM 2
+// How a channel's bits stand for a value: those cases of `Encoding` in
+// runtime/src/image/format.rs that the library tests for.
 #define ENCODING_SNORM 3
 #define ENCODING_SRGB 4
 #define ENCODING_HALF 5

@@ -25,15 +25,15 @@ float##N vloada_half##N(size_t offset, const half *p) {
     return __from_half(vload##N(0, (const ushort *)p + offset * vec_step(float##N)));
 }
 
-__for(NAME, vstore_half, vstorea_half) __for(MODE, , _rte, _rtz, _rtp, _rtn) __for(T, FLOAT_TYPES)
+__for(NAME, vstore_half, vstorea_half) __for(MODE, ROUNDING_SUFFIXES) __for(T, FLOAT_TYPES)
 void NAME##MODE(T data, size_t offset, half *p) { ((ushort *)p)[offset] = __to_half##MODE(data); }
 
-__for(N, VECTOR_LENGTHS) __for(MODE, , _rte, _rtz, _rtp, _rtn) __for(T, FLOAT_TYPES)
+__for(N, VECTOR_LENGTHS) __for(MODE, ROUNDING_SUFFIXES) __for(T, FLOAT_TYPES)
 void vstore_half##N##MODE(T##N data, size_t offset, half *p) {
     vstore##N(__to_half##MODE(data), offset, (ushort *)p);
 }
 
-__for(N, VECTOR_LENGTHS) __for(MODE, , _rte, _rtz, _rtp, _rtn) __for(T, FLOAT_TYPES)
+__for(N, VECTOR_LENGTHS) __for(MODE, ROUNDING_SUFFIXES) __for(T, FLOAT_TYPES)
 void vstorea_half##N##MODE(T##N data, size_t offset, half *p) {
     vstore##N(__to_half##MODE(data), 0, (ushort *)p + offset * vec_step(T##N));
 }

@@ -138,10 +138,10 @@ int sub_group_non_uniform_##FORM##_logical_##KEY(int predicate) {
     return sub_group_non_uniform_##FORM##_##KEY(predicate != 0) & 1;
 }
 
-__for(T, float, double)
+__for(T, FLOAT_TYPES)
 T __widened(T x) { return x; }
 
 float __widened(half x) { return x; }
 
-__for(T, float, double)
+__for(T, FLOAT_TYPES)
 T __unless_nan(T x, float otherwise) { return x == x ? x : otherwise; }

@@ -52,6 +52,8 @@
 // The most work-items in a group: `MAX_GROUP_ITEMS` in the compiler.
 #define MAX_GROUP_ITEMS 4096
 
+// The suffixes that name a rounding mode. The empty one is the default.
+#define ROUNDING_SUFFIXES , _rte, _rtz, _rtp, _rtn
 // Directed rounding modes, each with the suffix that names it.
 #define TO_ZERO 1
 #define UPWARD 2

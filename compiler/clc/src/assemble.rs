@@ -7,7 +7,6 @@ use gantry_ir::{FuncId, Function, Global, GlobalId, Inst, KernelInfo, Linkage, M
 use rustc_hash::FxHashMap;
 
 use crate::Unit;
-use crate::check::Dialect;
 use crate::library::{Instance, Library};
 use crate::lower::{self, MOST_INSTRUCTIONS, Positions, Settings};
 use crate::tree::Program;
@@ -49,7 +48,7 @@ struct Assembler<'a> {
 
 /// Fails, with a log, if there is too much code or the library has an error.
 pub fn program(program: &Program, unit: &Unit, config: &Config) -> Result<Module, String> {
-    let relaxed_math = Dialect::of_program(config).relaxed_math;
+    let relaxed_math = config.unsafe_math;
     Library::borrow(relaxed_math, |library| {
         let settings = Settings { positions: Some(Positions::new(unit)), relaxed_math, spent: 0 };
         let mut assembler = Assembler::new(program, library, settings);

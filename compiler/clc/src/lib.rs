@@ -22,9 +22,11 @@ pub use gantry_cpp::{
 use gantry_cpp::{Diagnostics, Preprocessor, Sources, Symbols, Token};
 use gantry_ir::Module;
 
+pub use self::check::ARGUMENT_BYTES;
 use self::check::{Checker, Dialect, Scopes};
 pub use self::library::compile_library;
 use self::tree::Program;
+pub use self::types::image_name;
 
 /// The name of the program's own source in logs.
 const SOURCE_NAME: &str = "<source>";

@@ -232,6 +232,17 @@ fn images() -> impl Iterator<Item = (&'static str, ImageType)> {
     IMAGES.into_iter().map(|(name, dim, array, depth)| (name, ImageType { dim, array, depth }))
 }
 
+/// OpenCL C's name for an image type.
+pub fn image_name(image: ImageType) -> &'static str {
+    images().find(|row| row.1 == image).map_or("", |row| row.0)
+}
+
+/// The names of the scalars that have vectors, and of those vectors.
+pub fn numeric_names() -> impl Iterator<Item = String> {
+    let lengths = ["", "2", "3", "4", "8", "16"];
+    SCALARS[1..].iter().flat_map(move |row| lengths.map(|lanes| format!("{}{lanes}", row.1)))
+}
+
 /// The type that OpenCL C predefines with this one-word name.
 pub fn predefined(name: &[u8]) -> Option<Kind> {
     let (stem, lanes) = match name {
@@ -412,13 +423,8 @@ impl Types {
             Kind::Sampler => "sampler_t".into(),
             Kind::Event => "event_t".into(),
             Kind::Image(image, access) => {
-                let access = match access {
-                    Some(Access::WriteOnly) => "write_only ",
-                    Some(Access::ReadWrite) => "read_write ",
-                    Some(Access::ReadOnly) => "read_only ",
-                    None => "",
-                };
-                format!("{access}{}", images().find(|row| row.1 == image).map_or("", |row| row.0))
+                words.extend(access.map(|access| <&str>::from(access).into()));
+                image_name(image).into()
             }
             Kind::Record(id) => match &self.records[id] {
                 Record { name: Some(name), .. } => name.clone(),

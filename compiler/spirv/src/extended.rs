@@ -3,8 +3,8 @@
 use gantry_ir::{self as ir, Cast, Mem, Space};
 use spirv::OpenclStd100Op as Std;
 
-use crate::arithmetic::rounding_suffix;
 use crate::binary::Operands;
+use crate::conversion::rounding_suffix;
 use crate::library::Sign::{Signed, Unsigned};
 use crate::reader::{Leaves, Reader, Value};
 use crate::types::Kind;

@@ -1,19 +1,25 @@
-//! Entry points, and the variables that describe a work-item.
+//! Entry points: their arguments, and what they require of a launch.
 
+use gantry_clc::ARGUMENT_BYTES;
 use gantry_ir::{
-    self as ir, ArgInfo, ArgKind, Function, KernelInfo, Linkage, Query, Space, TypeQualifiers,
+    self as ir, ArgInfo, ArgKind, Function, KernelInfo, Linkage, SUB_GROUP_SIZES, Space,
+    TypeQualifiers,
 };
-use spirv::{BuiltIn, Decoration, ExecutionMode, FunctionParameterAttribute};
+use spirv::{Decoration, ExecutionMode, FunctionParameterAttribute};
 
 use crate::call::Parameter;
 use crate::library::Sign;
 use crate::memory::Place;
 use crate::reader::{Leaves, Reader, Value};
 use crate::types::Kind;
-use crate::{Id, Result, sub_group};
+use crate::{Id, Result};
 
-/// The most bytes in a kernel's argument block.
-const ARGUMENT_BYTES: u64 = 1 << 20;
+/// What an entry point's execution modes state.
+struct Requirements {
+    local_size: Option<[usize; 3]>,
+    sub_group_size: Option<u32>,
+    sub_groups: Option<u32>,
+}
 
 impl Reader<'_> {
     /// Adds a function that reads the argument block and calls the entry point.
@@ -31,15 +37,15 @@ impl Reader<'_> {
         }
         self.call(callee.function, callee.result, &values)?;
         let entry = self.end();
-        let (required_sub_group_size, required_sub_groups) = self.required_sub_groups(id)?;
+        let required = self.requirements(id)?;
         let kernel = KernelInfo {
             name: name.into(),
             entry: self.module.functions.push(entry),
             args,
             arg_block_bytes: offset,
-            required_local_size: self.required_local_size(id)?,
-            required_sub_group_size,
-            required_sub_groups,
+            required_local_size: required.local_size,
+            required_sub_group_size: required.sub_group_size,
+            required_sub_groups: required.sub_groups,
             uniform_groups: self.config.uniform_groups,
             flushes_denormals: self.config.flushes_denormals,
             attributes: String::new(),
@@ -102,67 +108,36 @@ impl Reader<'_> {
         }
     }
 
-    fn required_local_size(&mut self, id: Id) -> Result<Option<[usize; 3]>> {
-        let (modes, mut size) = (self.modes.get(&id).cloned().unwrap_or_default(), None);
+    fn requirements(&mut self, id: Id) -> Result<Requirements> {
+        let modes = self.modes.get(&id).cloned().unwrap_or_default();
         self.spend(modes.len() as u64)?;
-        for mut operands in modes.iter().map(|mode| mode.operands) {
+        let (mut local_size, mut sub_group_size, mut sub_groups) = (None, None, None);
+        for mut operands in modes {
             match operands.named(ExecutionMode::from_u32)? {
-                ExecutionMode::LocalSize => size = Some(operands.words()?.map(u64::from)),
+                ExecutionMode::LocalSize => local_size = Some(operands.words()?.map(u64::from)),
                 ExecutionMode::LocalSizeId => {
                     let [x, y, z] = operands.words()?.map(|id| self.number(id));
-                    size = Some([x?, y?, z?]);
+                    local_size = Some([x?, y?, z?]);
+                }
+                ExecutionMode::SubgroupSize => sub_group_size = Some(operands.word()?),
+                ExecutionMode::SubgroupsPerWorkgroup => sub_groups = Some(operands.word()?),
+                ExecutionMode::SubgroupsPerWorkgroupId => {
+                    let count = self.number(operands.word()?)?;
+                    sub_groups = Some(count.try_into().unwrap_or(u32::MAX));
                 }
                 ExecutionMode::LocalSizeHint
                 | ExecutionMode::LocalSizeHintId
-                | ExecutionMode::SubgroupSize
-                | ExecutionMode::SubgroupsPerWorkgroup
-                | ExecutionMode::SubgroupsPerWorkgroupId
                 | ExecutionMode::VecTypeHint
                 | ExecutionMode::ContractionOff => {}
                 mode => bail!("the execution mode {mode:?} is not supported"),
             }
         }
-        let is_valid = size.iter().flatten().all(|size| (1..=1 << 20).contains(size));
+        let is_offered = sub_group_size.is_none_or(|size| SUB_GROUP_SIZES.contains(&size));
+        ensure!(is_offered, "a sub-group size must be one of {SUB_GROUP_SIZES:?}");
+        ensure!(sub_groups != Some(0), "the required number of sub-groups is zero");
+        let is_valid = local_size.iter().flatten().all(|size| (1..=1 << 20).contains(size));
         ensure!(is_valid, "the required local size is zero or far too large");
-        Ok(size.map(|size| size.map(|size| size as usize)))
-    }
-
-    /// The value of a built-in variable.
-    pub fn input(&mut self, ty: Id, input: BuiltIn) -> Result<Leaves> {
-        let query: fn(u8) -> Query = match input {
-            BuiltIn::WorkDim => |_| Query::WorkDim,
-            BuiltIn::GlobalInvocationId => Query::GlobalId,
-            BuiltIn::LocalInvocationId => Query::LocalId,
-            BuiltIn::WorkgroupId => Query::GroupId,
-            BuiltIn::GlobalOffset => Query::GlobalOffset,
-            BuiltIn::GlobalSize => Query::GlobalSize,
-            BuiltIn::WorkgroupSize => Query::LocalSize,
-            BuiltIn::EnqueuedWorkgroupSize => Query::EnqueuedLocalSize,
-            BuiltIn::NumWorkgroups => Query::NumGroups,
-            BuiltIn::GlobalLinearId => {
-                return self.builtin(ty, "get_global_linear_id()", &[], Sign::Unsigned);
-            }
-            BuiltIn::LocalInvocationIndex => {
-                return self.builtin(ty, "get_local_linear_id()", &[], Sign::Unsigned);
-            }
-            _ if let Some(expression) = sub_group::variable(input) => {
-                return self.builtin(ty, expression, &[], Sign::Unsigned);
-            }
-            _ => bail!("the device lacks the built-in variable {input:?}"),
-        };
-        let (lane, mut builder) = (self.lane_type(ty)?, self.builder());
-        let ask = |dimension| {
-            let answer = builder.push(ir::Op::Query(query(dimension)), ir::Type::I64, &[]);
-            builder.resize(lane, false, answer)
-        };
-        Ok((0..if input == BuiltIn::WorkDim { 1 } else { 3 }).map(ask).collect())
-    }
-
-    /// A built-in variable whose address is taken is a private copy.
-    pub fn input_address(&mut self, pointer: Id, input: BuiltIn) -> Result<Value> {
-        let ty = self.target(pointer)?.1;
-        let (copy, leaves) = (self.temporary(ty)?, self.input(ty, input)?);
-        self.store(copy, ty, &leaves)?;
-        Ok(Value { ty: pointer, leaves: vec![copy.address] })
+        let local_size = local_size.map(|size| size.map(|size| size as usize));
+        Ok(Requirements { local_size, sub_group_size, sub_groups })
     }
 }

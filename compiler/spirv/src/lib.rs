@@ -24,21 +24,24 @@ macro_rules! ensure {
 }
 
 mod arithmetic;
+mod atomic;
 mod binary;
 mod call;
 mod composite;
 mod constants;
 mod control;
+mod conversion;
 mod extended;
 mod image;
+mod input;
 mod kernel;
 mod library;
 mod memory;
 mod reader;
 mod sub_group;
 mod support;
-mod synchronization;
 mod types;
+mod work_group;
 
 use std::collections::BTreeMap;
 

@@ -7,7 +7,7 @@
 use std::fmt::Write;
 
 use gantry_clc::{Config, Version, Warnings};
-use gantry_ir::{self as ir, Access, FuncId, ImageDim, Inlining, Linkage, Module, Pos, link};
+use gantry_ir::{self as ir, FuncId, Inlining, Linkage, Module, Pos, link};
 use rustc_hash::FxHashMap;
 
 use crate::reader::{Leaves, Reader, Value};
@@ -39,8 +39,6 @@ impl Wrappers {
         let config = Config {
             version: Version::LATEST,
             warnings: Warnings::Hidden,
-            fast_relaxed_math: config.fast_relaxed_math,
-            finite_math: config.finite_math,
             unsafe_math: config.unsafe_math,
             ..Config::default()
         };
@@ -120,9 +118,7 @@ impl Reader<'_> {
         };
         Ok(match self.ty(ty)?.kind {
             Kind::Pointer(space, _) => format!("{} {name}", <&str>::from(space)),
-            Kind::Image(_, Access::ReadOnly) => format!("read_only {name}"),
-            Kind::Image(_, Access::WriteOnly) => format!("write_only {name}"),
-            Kind::Image(_, Access::ReadWrite) => format!("read_write {name}"),
+            Kind::Image(_, access) => format!("{} {name}", <&str>::from(access)),
             _ => name,
         })
     }
@@ -142,16 +138,7 @@ impl Reader<'_> {
                 }
                 _ => "void*".into(),
             },
-            Kind::Image(image, _) => {
-                let shape = match image.dim {
-                    ImageDim::One => "1d",
-                    ImageDim::Buffer => "1d_buffer",
-                    ImageDim::Two => "2d",
-                    ImageDim::Three => "3d",
-                };
-                let array = if image.array { "_array" } else { "" };
-                format!("image{shape}{array}{}_t", if image.depth { "_depth" } else { "" })
-            }
+            Kind::Image(image, _) => gantry_clc::image_name(image).into(),
             Kind::Opaque | Kind::Array(..) | Kind::Struct(_) => return None,
         })
     }

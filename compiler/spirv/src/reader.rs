@@ -58,7 +58,8 @@ pub struct Reader<'m> {
     pub names: FxHashMap<Id, String>,
     /// The imported instruction sets, and whether each is `OpenCL.std`.
     pub sets: FxHashMap<Id, bool>,
-    pub modes: FxHashMap<Id, Vec<Instruction<'m>>>,
+    /// The execution modes of each entry point.
+    pub modes: FxHashMap<Id, Vec<Operands<'m>>>,
     pub wrappers: Wrappers,
     files: FxHashMap<Id, u16>,
     entry_points: Vec<(Id, String)>,
@@ -141,11 +142,9 @@ impl<'m> Reader<'m> {
                 ensure!(model == ExecutionModel::Kernel, "{model:?} is not for OpenCL");
                 self.entry_points.push((operands.word()?, operands.string()?));
             }
-            ExecutionMode | ExecutionModeId => self
-                .modes
-                .entry(operands.word()?)
-                .or_default()
-                .push(Instruction { operands, ..inst }),
+            ExecutionMode | ExecutionModeId => {
+                self.modes.entry(operands.word()?).or_default().push(operands)
+            }
             Name | String => _ = self.names.insert(operands.word()?, operands.string()?),
             TypeVoid | TypeBool | TypeInt | TypeFloat | TypeVector | TypeArray | TypeStruct
             | TypeOpaque | TypePointer | TypeForwardPointer | TypeFunction | TypeImage

@@ -47,7 +47,7 @@ pub struct Type {
     pub align: u32,
     pub leaves: u64,
     /// The nodes in its tree.
-    pub parts: u64,
+    parts: u64,
     depth: u32,
 }
 
@@ -83,7 +83,7 @@ impl From<Kind> for Type {
     }
 }
 
-pub fn space(class: StorageClass) -> Result<Space> {
+fn space(class: StorageClass) -> Result<Space> {
     Ok(match class {
         StorageClass::Function | StorageClass::Input => Space::Private,
         StorageClass::UniformConstant => Space::Constant,

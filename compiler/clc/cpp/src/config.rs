@@ -54,7 +54,7 @@ pub struct Config {
     pub include_dirs: Vec<PathBuf>,
     pub headers: Vec<EmbeddedHeader>,
     pub warnings: Warnings,
-    /// `-cl-fast-relaxed-math`, which implies the next two.
+    /// `-cl-fast-relaxed-math`, which also sets the next two.
     pub fast_relaxed_math: bool,
     /// `-cl-unsafe-math-optimizations`
     pub unsafe_math: bool,

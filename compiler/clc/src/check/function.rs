@@ -79,11 +79,7 @@ impl Checker<'_> {
             None => earlier.first().copied().filter(|&id| !overloads(id)),
         };
         if let Some(other) = conflict.map(|id| functions[id].loc) {
-            return Err(self.clash(
-                loc,
-                format!("conflicting types for {}", self.quote(name)),
-                other,
-            ));
+            return Err(self.conflict(name, loc, other));
         }
         if !matches!(self.scopes.own_binding(name), Some((Binding::Functions, _))) {
             self.bind_new(name, Binding::Functions, loc)?;

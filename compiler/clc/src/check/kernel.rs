@@ -3,10 +3,10 @@
 use gantry_ir::{Access, ArgInfo, ArgKind, FuncId, Space, TypeQualifiers};
 
 use super::{Checker, Declaration, Parameter, Result, Storage};
-use crate::types::{Kind, Qualifiers, Scalar, Type};
+use crate::types::{Kind, Qualifiers, Scalar, Type, image_name};
 
 /// The most bytes in a kernel's argument block.
-const ARGUMENT_BYTES: u64 = 1 << 20;
+pub const ARGUMENT_BYTES: u64 = 1 << 20;
 
 impl Checker<'_> {
     pub(super) fn declare_kernel(&mut self, id: FuncId, declaration: &Declaration) -> Result<()> {
@@ -80,7 +80,7 @@ impl Checker<'_> {
                     break format!("{keyword}{}", self.symbols.text(alias.name));
                 }
                 (_, Kind::Pointer(target)) => (ty, stars) = (types[target], stars + 1),
-                (_, Kind::Image(image, _)) => break types.name(Kind::Image(image, None).into()),
+                (_, Kind::Image(image, _)) => break image_name(image).into(),
                 _ => break types.name(ty.unqualified()),
             }
         };

@@ -25,6 +25,7 @@ use gantry_ir::{FuncId, Space};
 
 pub use self::attributes::{Alias, Attributes, Declaration, Parameter, Storage, VectorSize};
 pub use self::initializer::{Cursor, Part, Values};
+pub use self::kernel::ARGUMENT_BYTES;
 pub use self::scope::{Binding, Scopes, Tag};
 use self::statement::FunctionState;
 use crate::tree::{BinaryOp, Expr, ExprId, ExprKind, ExprList, Program};
@@ -50,7 +51,7 @@ impl Dialect {
         Self {
             version: config.version,
             is_library: false,
-            relaxed_math: config.fast_relaxed_math || config.unsafe_math,
+            relaxed_math: config.unsafe_math,
             single_precision_constant: config.single_precision_constant,
         }
     }
@@ -124,6 +125,14 @@ impl<'a> Checker<'a> {
         self.error(loc, message);
         self.diagnostics.note(earlier, "the earlier one is here");
         Reported
+    }
+
+    fn redefinition(&mut self, name: Symbol, loc: Loc, earlier: Loc) -> Reported {
+        self.clash(loc, format!("redefinition of {}", self.quote(name)), earlier)
+    }
+
+    fn conflict(&mut self, name: Symbol, loc: Loc, earlier: Loc) -> Reported {
+        self.clash(loc, format!("conflicting types for {}", self.quote(name)), earlier)
     }
 
     /// A name in quotes.

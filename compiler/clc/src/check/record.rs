@@ -148,11 +148,7 @@ impl Checker<'_> {
         let scalar = Scalar::integer(bytes.unwrap_or(8), signed);
         if let Some(tag) = tag {
             if let Some((_, earlier, true)) = self.scopes.tag(tag) {
-                return Err(self.clash(
-                    loc,
-                    format!("redefinition of {}", self.quote(tag)),
-                    earlier,
-                ));
+                return Err(self.redefinition(tag, loc, earlier));
             }
             self.scopes.bind_tag(tag, Tag::Enum(scalar), loc);
         }

@@ -140,9 +140,7 @@ impl Checker<'_> {
                 self.scopes.bind(name, meaning, loc);
                 Ok(())
             }
-            Some((_, old)) => {
-                Err(self.clash(loc, format!("redefinition of {}", self.quote(name)), old))
-            }
+            Some((_, old)) => Err(self.redefinition(name, loc, old)),
         }
     }
 
@@ -158,11 +156,7 @@ impl Checker<'_> {
             }
         }
         if wanted(Binding::Typedef(Scalar::Int.into())) {
-            for stem in "char uchar short ushort int uint long ulong half float double".split(' ') {
-                names.extend(
-                    ["", "2", "3", "4", "8", "16"].map(|lanes| format!("{stem}{lanes}").into()),
-                );
-            }
+            names.extend(types::numeric_names().map(Into::into));
         }
         self.suggest(name, &names);
     }

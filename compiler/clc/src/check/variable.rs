@@ -133,14 +133,10 @@ impl Checker<'_> {
     ) -> Result<VarId> {
         let Variable { ty: old, loc: earlier, is_initialized, .. } = self.program.variables[var];
         if !self.program.types.compatible(old, ty) || old.space != ty.space {
-            return Err(self.clash(
-                loc,
-                format!("conflicting types for {}", self.quote(name)),
-                earlier,
-            ));
+            return Err(self.conflict(name, loc, earlier));
         }
         if is_initialized && has_initializer {
-            return Err(self.clash(loc, format!("redefinition of {}", self.quote(name)), earlier));
+            return Err(self.redefinition(name, loc, earlier));
         }
         if self.program.types.layout(old).is_none() {
             let variable = &mut self.program.variables[var];

@@ -12,72 +12,26 @@
 mod aggregate;
 mod arithmetic;
 mod call;
+mod constant;
 mod expression;
 mod place;
+mod position;
 mod statement;
 
-use std::sync::Arc;
-
 use cranelift_entity::SecondaryMap;
-use gantry_cpp::{Loc, Symbol, limits};
+use gantry_cpp::limits;
 use gantry_ir::ssa::Variables;
-use gantry_ir::{
-    self as ir, Args, Block, Builder, Flags, FuncId, GlobalId, Inst, Op, Pos, Value, eval,
-};
+use gantry_ir::{self as ir, Args, Block, Builder, Flags, FuncId, Inst, Op, Pos, Value, eval};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+pub use self::constant::Evaluator;
 use self::place::{Address, Storage};
-use crate::Unit;
-use crate::tree::{ExprId, ExprKind, LabelId, Program, StmtId, VarId};
+pub use self::position::Positions;
+use crate::tree::{ExprId, LabelId, Program, StmtId, VarId};
 use crate::types::Type;
 
 type Lanes = Args;
-
-/// Turns locations into positions, numbering the files as it meets them.
-pub struct Positions<'a> {
-    unit: &'a Unit,
-    pub files: Vec<Symbol>,
-    numbers: FxHashMap<Symbol, usize>,
-    last: (Loc, Pos),
-}
-
-impl<'a> Positions<'a> {
-    pub fn new(unit: &'a Unit) -> Self {
-        Self {
-            unit,
-            files: Vec::new(),
-            numbers: FxHashMap::default(),
-            last: (Loc::default(), Pos::NONE),
-        }
-    }
-
-    fn spelling(&self, name: Symbol) -> Option<Arc<str>> {
-        (name != Symbol::EMPTY).then(|| self.unit.symbols.text(name).into())
-    }
-
-    fn of(&mut self, loc: Loc) -> Pos {
-        let root = self.unit.sources.root(loc);
-        if root != self.last.0
-            && let Some(position) = self.unit.sources.position(root)
-        {
-            let file = *self.numbers.entry(position.file).or_insert_with(|| {
-                self.files.push(position.file);
-                self.files.len() - 1
-            });
-            let narrow = |number: usize| u16::try_from(number).unwrap_or(u16::MAX);
-            self.last = (
-                root,
-                Pos {
-                    file: narrow(file),
-                    line: position.line,
-                    column: narrow(position.column + 1),
-                },
-            );
-        }
-        self.last.1
-    }
-}
 
 /// How a program's own functions are lowered. The library's have no positions and no relaxed math.
 #[derive(Default)]
@@ -103,7 +57,7 @@ struct Lowerer<'a, 's> {
     depth: u32,
     variables: Variables,
     storage: FxHashMap<VarId, Storage>,
-    /// The values of [`ExprKind::Held`], innermost last.
+    /// The values of `ExprKind::Held`, innermost last.
     held: Vec<(ExprId, Lanes)>,
     labels: SecondaryMap<LabelId, Option<Block>>,
     break_to: Option<Block>,
@@ -242,47 +196,4 @@ impl<'a, 's> Lowerer<'a, 's> {
 /// The type of each lane of a value.
 fn lane_type(ty: Type) -> ir::Type {
     ty.representation().ir()
-}
-
-/// Bits, which are an offset if they come with a global.
-pub type Constant = (u64, Option<GlobalId>);
-
-/// Evaluates expressions that the checker has marked as constant.
-pub struct Evaluator<'a> {
-    program: &'a Program,
-    lowerer: Option<Lowerer<'a, 'a>>,
-}
-
-impl<'a> Evaluator<'a> {
-    pub fn new(program: &'a Program) -> Self {
-        Self { program, lowerer: None }
-    }
-
-    pub fn lanes(&mut self, expr: ExprId) -> Option<SmallVec<[Constant; 1]>> {
-        if let ExprKind::Const(bits) = self.program[expr].kind {
-            return Some([(bits, None)].into());
-        }
-        let scratch = || Lowerer::new(self.program, ir::Function::new("", &[], ir::Type::VOID));
-        let lowerer = self.lowerer.get_or_insert_with(scratch);
-        lowerer.value(expr).iter().map(|&lane| constant(&lowerer.func, lane)).collect()
-    }
-
-    /// Fails if the value holds an address.
-    pub fn numbers(&mut self, expr: ExprId) -> Option<SmallVec<[u64; 4]>> {
-        self.lanes(expr)?.iter().map(|&(bits, base)| base.is_none().then_some(bits)).collect()
-    }
-}
-
-fn constant(func: &ir::Function, mut value: Value) -> Option<Constant> {
-    let mut offset = 0u64;
-    loop {
-        match (func[value].op, &func[value].args[..]) {
-            (Op::Const(bits), _) => return Some((bits.wrapping_add(offset), None)),
-            (Op::GlobalAddr(global), _) => return Some((offset, Some(global))),
-            (Op::PtrAdd, &[base, bytes]) => {
-                (value, offset) = (base, offset.wrapping_add(func.as_const(bytes)?))
-            }
-            _ => return None,
-        }
-    }
 }

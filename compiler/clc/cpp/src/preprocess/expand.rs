@@ -108,7 +108,7 @@ impl Preprocessor {
     }
 
     /// Expands `tokens` on their own.
-    pub fn expand_all(&mut self, tokens: &[Token]) -> Vec<Token> {
+    pub(super) fn expand_all(&mut self, tokens: &[Token]) -> Vec<Token> {
         let mut expanded = Vec::with_capacity(tokens.len());
         self.pend_alone(tokens);
         self.expand_pending(&mut expanded);

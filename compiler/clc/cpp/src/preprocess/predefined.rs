@@ -31,7 +31,7 @@ pub fn definitions(config: &Config) -> String {
     let switches = [
         ("__IMAGE_SUPPORT__", supports("__opencl_c_images")),
         ("__FAST_RELAXED_MATH__", config.fast_relaxed_math),
-        ("__FINITE_MATH_ONLY__", config.fast_relaxed_math || config.finite_math),
+        ("__FINITE_MATH_ONLY__", config.finite_math),
     ];
     let capabilities = EXTENSIONS.iter().chain(features).map(|capability| capability.name);
     for name in capabilities.chain(switches.iter().filter(|it| it.1).map(|it| it.0)) {
