@@ -3,11 +3,13 @@
 use gantry_cpp::literal::{self, FloatSuffix, Integer, Number};
 use gantry_cpp::{Loc, Symbol, Token};
 use gantry_ir::Space;
-use half::f16;
 
 use super::{Binding, Checker, Reported, Result};
 use crate::tree::{ExprId, ExprKind, VarId};
 use crate::types::{Scalar, Type};
+
+/// The least number that rounds to an infinite `half`.
+const HALF_OVERFLOW: f64 = 65520.0;
 
 impl Checker<'_> {
     pub fn constant(&mut self, ty: impl Into<Type>, bits: u64, loc: Loc) -> ExprId {
@@ -16,11 +18,12 @@ impl Checker<'_> {
     }
 
     pub(super) fn float_constant(&mut self, scalar: Scalar, value: f64, loc: Loc) -> ExprId {
-        let bits = match scalar {
-            Scalar::Half => f16::from_f64(value).to_bits().into(),
-            _ => gantry_ir::eval::float_bits(scalar.ir(), value),
-        };
-        self.constant(scalar, bits, loc)
+        if scalar == Scalar::Half {
+            let wide = self.float_constant(Scalar::Double, value, loc);
+            let rounded = self.convert(wide, scalar);
+            return self.folded(rounded).unwrap_or(rounded);
+        }
+        self.constant(scalar, gantry_ir::eval::float_bits(scalar.ir(), value), loc)
     }
 
     pub fn number(&mut self, token: Token) -> Result<ExprId> {
@@ -37,8 +40,7 @@ impl Checker<'_> {
                     FloatSuffix::Single => Scalar::Float,
                     FloatSuffix::Double => Scalar::Double,
                 };
-                let is_half_infinite = scalar == Scalar::Half && f16::from_f64(value).is_infinite();
-                if value.is_infinite() || is_half_infinite {
+                if value.is_infinite() || (scalar == Scalar::Half && value >= HALF_OVERFLOW) {
                     let message = format!("the constant is too large for '{}'", scalar.name());
                     self.diagnostics.warning(token.loc, message);
                 }
