@@ -71,7 +71,7 @@ pub struct Expr {
 
 #[derive(Clone, Copy)]
 pub enum ExprKind {
-    /// The bits of a scalar, a pointer or a handle.
+    /// The bits of a scalar, a pointer or a handle. In an initializer, also an aggregate of zeros.
     Const(u64),
     /// Scalars and vectors, joined.
     Vector(ExprList),

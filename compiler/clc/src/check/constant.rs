@@ -1,5 +1,7 @@
 //! Constant expressions. Lowering folds constants, so it serves as the evaluator.
 
+use std::collections::BTreeMap;
+
 use gantry_ir::{GlobalId, Relocation};
 
 use super::{Checker, Result};
@@ -14,18 +16,25 @@ const INITIALIZED_BYTES: u64 = 256 << 20;
 #[derive(Default)]
 pub struct Data {
     bytes: Vec<u8>,
-    relocations: Vec<Relocation>,
+    /// By offset.
+    relocations: BTreeMap<u64, Relocation>,
 }
 
 impl Data {
-    fn write(&mut self, offset: u64, bytes: &[u8]) {
-        let range = offset as usize..offset as usize + bytes.len();
-        if range.start < self.bytes.len() {
-            let later = self.relocations.partition_point(|it| it.offset < offset);
-            self.relocations.extract_if(later.., |it| it.offset < range.end as u64).for_each(drop);
-        }
-        self.bytes.resize(self.bytes.len().max(range.end), 0);
-        self.bytes[range].copy_from_slice(bytes);
+    /// Replaces `size` bytes with these, and then zeros.
+    fn write(&mut self, offset: u64, size: u64, bytes: &[u8]) {
+        self.relocations.extract_if(offset..offset + size, |_, _| true).for_each(drop);
+        let (start, end) = (offset as usize, offset as usize + bytes.len());
+        self.bytes.resize(self.bytes.len().max(end), 0);
+        self.bytes[start..end].copy_from_slice(bytes);
+        self.bytes[end..]
+            .iter_mut()
+            .take((size as usize).saturating_sub(bytes.len()))
+            .for_each(|byte| *byte = 0);
+    }
+
+    fn relocate(&mut self, relocation: Relocation) {
+        self.relocations.insert(relocation.offset, relocation);
     }
 }
 
@@ -73,23 +82,31 @@ impl Checker<'_> {
         let (mut data, mut evaluator) = (Data::default(), Evaluator::new(self.program));
         for &(offset, part) in &initializer.0 {
             let ty = self.ty(part);
-            if offset.saturating_add(self.program.types.size(ty)) > INITIALIZED_BYTES {
+            let size = self.program.types.size(ty);
+            if offset.saturating_add(size) > INITIALIZED_BYTES {
                 return Err(part);
+            }
+            if ty.is_aggregate() && matches!(self.program[part].kind, ExprKind::Const(_)) {
+                data.write(offset, size, &[]);
+                continue;
             }
             if let Some(source) = self.constant_aggregate(part) {
                 let source = &self.program.globals[source];
-                data.write(offset, &source.init);
-                let moved = |&it: &Relocation| Relocation { offset: offset + it.offset, ..it };
-                data.relocations.extend(source.relocations.iter().map(moved));
+                data.write(offset, size, &source.init);
+                for &it in &source.relocations {
+                    data.relocate(Relocation { offset: offset + it.offset, ..it });
+                }
                 continue;
             }
             let is_plain = self.program[part].is_constant && !ty.is_aggregate();
             let lanes = is_plain.then(|| evaluator.lanes(part)).flatten().ok_or(part)?;
-            let size = ty.representation().bytes() as usize;
-            for (offset, (bits, base)) in (offset..).step_by(size).zip(lanes) {
-                data.write(offset, &if base.is_some() { 0 } else { bits }.to_le_bytes()[..size]);
-                let addend = bits as i64;
-                data.relocations.extend(base.map(|target| Relocation { offset, target, addend }));
+            let step = ty.representation().bytes() as usize;
+            for (offset, (bits, base)) in (offset..).step_by(step).zip(lanes) {
+                let bytes = if base.is_some() { 0 } else { bits }.to_le_bytes();
+                data.write(offset, step as u64, &bytes[..step]);
+                if let Some(target) = base {
+                    data.relocate(Relocation { offset, target, addend: bits as i64 });
+                }
             }
         }
         Ok(data)
@@ -128,6 +145,7 @@ impl Checker<'_> {
 
     pub(super) fn set_data(&mut self, global: GlobalId, data: Data) {
         let global = &mut self.program.globals[global];
-        (global.init, global.relocations) = (data.bytes, data.relocations);
+        global.init = data.bytes;
+        global.relocations = data.relocations.into_values().collect();
     }
 }

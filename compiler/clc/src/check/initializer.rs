@@ -1,24 +1,32 @@
 //! Walks the parts of an aggregate in the order in which a braced list fills them.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use gantry_cpp::{Loc, Symbol};
 
 use super::convert::Purpose;
 use super::{Checker, Result};
-use crate::tree::{ExprId, Initializer};
+use crate::tree::{ExprId, ExprKind, Initializer};
 use crate::types::{Kind, Scalar, Type, UNSIZED};
 
 /// The type and offset of a piece of the object that is being initialised.
 pub type Part = (Type, u64);
 
-/// The values read so far, by offset.
+/// A value's offset, and its size if it is an aggregate. A whole sorts before its parts.
+type Key = (u64, Reverse<u64>);
+
+/// The values read so far.
 #[derive(Default)]
-pub struct Values(BTreeMap<u64, ExprId>);
+pub struct Values {
+    all: BTreeMap<Key, ExprId>,
+    /// No aggregate that one expression gave reaches past this offset.
+    wholes_end: u64,
+}
 
 impl From<Values> for Initializer {
     fn from(values: Values) -> Self {
-        Self(values.0.into_iter().collect())
+        Self(values.all.into_iter().map(|((offset, _), value)| (offset, value)).collect())
     }
 }
 
@@ -143,12 +151,19 @@ impl Checker<'_> {
         )
     }
 
-    /// Forgets what earlier designators put in a part.
-    pub fn clear_part(&self, (ty, offset): Part, out: &mut Values) {
-        if out.0.last_key_value().is_some_and(|(&last, _)| last >= offset) {
-            out.0
-                .extract_if(offset..offset + self.program.types.size(ty), |_, _| true)
-                .for_each(drop);
+    fn key(&self, (ty, offset): Part) -> Key {
+        (offset, Reverse(if ty.is_aggregate() { self.program.types.size(ty) } else { 0 }))
+    }
+
+    /// Undoes what earlier designators put in a part, also as a piece of a larger value.
+    pub fn clear_part(&mut self, part @ (ty, offset): Part, out: &mut Values, loc: Loc) {
+        let (start, size) = (self.key(part), self.program.types.size(ty));
+        if size > 0 && out.all.last_key_value().is_some_and(|(&last, _)| last >= start) {
+            let end = (offset + size, Reverse(u64::MAX));
+            out.all.extract_if(start..end, |_, _| true).for_each(drop);
+        }
+        if ty.is_aggregate() && offset < out.wholes_end {
+            out.all.insert(start, self.add(ExprKind::Const(0), ty, loc));
         }
     }
 
@@ -166,7 +181,7 @@ impl Checker<'_> {
             self.diagnostics.warning(loc, "the string is too long for the array");
         }
         for (at, &byte) in (offset..).zip(text).take(room) {
-            out.0.insert(at, self.constant(Scalar::Char, byte.into(), loc));
+            out.all.insert((at, Reverse(0)), self.constant(Scalar::Char, byte.into(), loc));
         }
         Ok(ty)
     }
@@ -186,8 +201,12 @@ impl Checker<'_> {
             Kind::Atomic(scalar) => scalar.into(),
             _ => ty,
         };
-        self.clear_part((ty, offset), out);
-        out.0.insert(offset, self.coerce(expr, ty, Purpose::Initializing)?);
+        self.clear_part((ty, offset), out, self.loc(expr));
+        let key @ (_, Reverse(size)) = self.key((ty, offset));
+        out.all.insert(key, self.coerce(expr, ty, Purpose::Initializing)?);
+        if size > 0 {
+            out.wholes_end = out.wholes_end.max(offset + size);
+        }
         Ok(())
     }
 }

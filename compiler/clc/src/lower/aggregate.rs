@@ -125,8 +125,9 @@ impl Lowerer<'_, '_> {
     pub(super) fn store_expression(&mut self, to: Address, expr: ExprId) {
         let ty = self.ty(expr);
         if ty.is_aggregate() {
-            let from = self.address(expr);
-            self.fill(to, Some(from), ty);
+            let is_zero = matches!(self.program[expr].kind, ExprKind::Const(_));
+            let from = (!is_zero).then(|| self.address(expr));
+            self.fill(to, from, ty);
         } else {
             let lanes = self.value(expr);
             self.write(&Place::in_memory(to, ty), &lanes);

@@ -18,7 +18,7 @@ impl Parser<'_> {
     /// Fills one part, from a list, a string or an expression.
     fn fill(&mut self, part: Part, out: &mut Values) -> Result<Type> {
         let (ty, loc) = (part.0, self.loc());
-        self.check.clear_part(part, out);
+        self.check.clear_part(part, out, loc);
         if self.is_text() && self.check.is_character_array(ty) {
             let text = self.string_bytes()?;
             return self.check.initialize_text(part, &text, out, loc);
