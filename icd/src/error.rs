@@ -71,3 +71,10 @@ impl From<Failure> for ApiError {
         }
     }
 }
+
+/// Refuses the bits of `flags` that are not `known`.
+pub fn check_flags(kind: &str, flags: cl_bitfield, known: cl_bitfield) -> ApiResult {
+    let unknown = flags & !known;
+    ensure!(unknown == 0, CL_INVALID_VALUE, "unknown {kind} flags {unknown:#x}");
+    Ok(())
+}

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use crate::clock_nanos;
-use crate::host::thread::{Spinner, wait_until};
+use crate::host::wait::{Spinner, wait_until};
 use crate::schedule::{Help, Stream, Urgency};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -80,12 +80,12 @@ fn rehearse(
         line: remark.pos.line,
         text: remark.text,
     };
-    let used = |sizes: [usize; 3]| sizes[..range.dimensions as usize].to_vec();
+    
     Ok(KernelFindings {
         name: info.name.clone(),
         target: target.to_string(),
-        global: used(range.global),
-        local: range.local.map(used).unwrap_or_default(),
+        global: range.used(range.global),
+        local: range.local.map(|local| range.used(local)).unwrap_or_default(),
         notes: general.into_iter().map(|remark| remark.text).collect(),
         remarks: placed.into_iter().map(place).collect(),
         stages: std::mem::take(&mut dumped.lock()),

@@ -13,9 +13,10 @@ use gantry_protocol::Activity;
 
 use crate::arguments::{Argument, ArgumentError, Arguments, Snapshot};
 use crate::host::{thread, write_stdout};
+use crate::log::log_check;
 use crate::profile::Stopwatch;
 use crate::schedule::{Crew, Load};
-use crate::settings::{SETTINGS, log_check};
+use crate::settings::SETTINGS;
 use crate::work::{Setback, is_light};
 use crate::{Program, Work};
 
@@ -230,7 +231,7 @@ impl Dispatch {
     }
 
     fn activity(&self, launch: &Launch<'_>) -> Activity {
-        let used = |sizes: [usize; 3]| sizes[..self.range.dimensions as usize].to_vec();
+        let used = |sizes| self.range.used(sizes);
         let (global, local) = (used(self.range.global), self.range.local.map(used));
         Activity::Launch { kernel: self.name(), lowering: launch.lowering(), global, local }
     }

@@ -12,6 +12,7 @@ mod host;
 mod image;
 mod inspect;
 mod kernel;
+mod log;
 mod memory;
 mod profile;
 mod program;
@@ -34,7 +35,7 @@ pub use kernel::{Code, Kernel, KernelError};
 pub use memory::{BASE_ALIGNMENT, Extent, Layout, Memory, OutOfMemory, View};
 pub use program::{Build, BuildError, BuildStatus, Program, Recipe, Source};
 pub use queue::{Queue, QueueMode, Submission, WaitList};
-pub use settings::log_error;
+pub use log::log_error;
 pub use work::Work;
 
 /// Runs `body`, turning a panic into a message.

@@ -3,7 +3,8 @@
 use gantry_protocol::{Activity, Record};
 
 use crate::host::{clock_nanos, thread};
-use crate::settings::{SETTINGS, append_line};
+use crate::log::append_line;
+use crate::settings::SETTINGS;
 
 /// When something began, if a profile is being written.
 #[derive(Clone, Copy)]

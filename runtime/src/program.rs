@@ -164,7 +164,7 @@ impl Program {
             done();
         });
         spawned.map_err(|error| {
-            self.fail(&mut self.state.lock(), &devices, &error.to_string());
+            self.state.lock().fail( &devices, &error.to_string());
             BuildError::NoThread(error)
         })
     }
@@ -202,15 +202,17 @@ impl Program {
             };
         }
         options.map_err(|why| {
-            self.fail(&mut state, devices, &why);
+            state.fail( devices, &why);
             BuildError::Options(why)
         })
     }
+}
 
-    fn fail(&self, state: &mut State, devices: &[usize], why: &str) {
+impl State {
+    fn fail(&mut self, devices: &[usize], why: &str) {
         for &device in devices {
-            state.builds[device].status = BuildStatus::Failed;
-            state.builds[device].log = format!("error: {why}\n").into();
+            self.builds[device].status = BuildStatus::Failed;
+self.builds[device].log = format!("error: {why}\n").into();
         }
     }
 }
@@ -231,7 +233,7 @@ impl Order {
                     state.builds[device] = build;
                 }
             }
-            Err(why) => self.program.fail(&mut state, &self.devices, &why),
+            Err(why) => state.fail( &self.devices, &why),
         }
         let mut builds = self.devices.iter().map(|&device| &state.builds[device]);
         match builds.find(|build| build.status == BuildStatus::Failed) {

@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use crate::event::in_callback;
-use crate::host::thread::wait_until;
+use crate::host::wait::wait_until;
 use crate::schedule::{Command, Help, Home, Pool, Stream};
 use crate::work::Weight;
 use crate::{Context, Device, Event, Failure, Work};
@@ -222,5 +222,5 @@ impl Queue {
 }
 
 fn start_workers() -> Result<(), Failure> {
-    Pool::get().start().map(drop).map_err(|_| Failure::NoWorkers)
+    Pool::get().start().map(drop).ok_or(Failure::NoWorkers)
 }

@@ -34,6 +34,23 @@ pub fn eval(op: Op, ty: Type, operand: Type, args: &[u64]) -> Option<u64> {
     Some(bits & ty.ones())
 }
 
+impl Binary {
+    /// The bits of the `ty` that leaves the other operand as it is. For `FAdd` it is +0.
+    pub fn identity(self, ty: Type) -> Option<u64> {
+                Some(match self {
+            Self::Add | Self::Or | Self::Xor | Self::MaxU | Self::FAdd => 0,
+            Self::Mul => 1,
+            Self::And | Self::MinU => ty.ones(),
+            Self::MinS => ty.ones() >> 1,
+            Self::MaxS => ty.ones() ^ ty.ones() >> 1,
+            Self::FMul => float_bits(ty, 1.0),
+            Self::FMin => float_bits(ty, f64::INFINITY),
+            Self::FMax => float_bits(ty, f64::NEG_INFINITY),
+            _ => return None,
+        })
+    }
+}
+
 /// The nanoseconds since the process first asked. Generated code calls it as [`Op::CallHost`].
 pub extern "C" fn clock(_: u64, _: u64, _: u64) -> u64 {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);

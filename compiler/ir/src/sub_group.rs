@@ -70,7 +70,7 @@ impl SubGroupOp {
 
     /// Whether it can give `ty` from operands of these types, if its combiner takes `ty`.
     pub(crate) fn takes(self, ty: Type, operands: &[Type]) -> bool {
-        let is_number = (ty.is_int() || ty.is_float()) && !ty.is_packet();
+        let is_number = ty.is_number() && !ty.is_packet();
         let has_identity = || self.combiner().is_none_or(|op| op.identity(ty).is_some());
         match self {
             Self::Barrier | Self::Muster | Self::Yield => ty.is_void() && operands.is_empty(),
@@ -123,25 +123,6 @@ impl SubGroupOp {
             }
         }
         values
-    }
-}
-
-impl Binary {
-    /// The bits of the `ty` that leaves the other operand as it is. For `FAdd` it is +0.
-    pub fn identity(self, ty: Type) -> Option<u64> {
-        let float =
-            |x: f32| if ty.bits() == 32 { x.to_bits().into() } else { f64::from(x).to_bits() };
-        Some(match self {
-            Self::Add | Self::Or | Self::Xor | Self::MaxU | Self::FAdd => 0,
-            Self::Mul => 1,
-            Self::And | Self::MinU => ty.ones(),
-            Self::MinS => ty.ones() >> 1,
-            Self::MaxS => ty.ones() ^ ty.ones() >> 1,
-            Self::FMul => float(1.0),
-            Self::FMin => float(f32::INFINITY),
-            Self::FMax => float(f32::NEG_INFINITY),
-            _ => return None,
-        })
     }
 }
 

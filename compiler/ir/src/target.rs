@@ -53,6 +53,10 @@ impl Target {
         }
     }
 
+    pub const fn register_bytes(self) -> usize {
+        4 * self.lanes() as usize
+    }
+
     /// How many vector registers there are. A packet of 64-bit lanes takes two.
     pub const fn registers(self) -> u32 {
         match self {

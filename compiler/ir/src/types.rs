@@ -94,6 +94,10 @@ impl Type {
         matches!(self.scalar, Scalar::F32 | Scalar::F64)
     }
 
+    pub const fn is_number(self) -> bool {
+        self.is_int() || self.is_float()
+    }
+
     /// The bits in one lane.
     pub const fn bits(self) -> u32 {
         match self.scalar {
@@ -109,6 +113,11 @@ impl Type {
     /// The bytes in one lane.
     pub const fn bytes(self) -> u32 {
         self.bits().div_ceil(8)
+    }
+
+    /// The bytes in all lanes.
+    pub const fn total_bytes(self) -> u32 {
+        self.bytes() * self.lanes as u32
     }
 
     /// A lane with every bit set.

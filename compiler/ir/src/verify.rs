@@ -178,10 +178,6 @@ pub(crate) fn list(types: &[Type]) -> String {
     types.iter().map(Type::to_string).collect::<Vec<_>>().join(", ")
 }
 
-fn is_number(ty: Type) -> bool {
-    ty.is_int() || ty.is_float()
-}
-
 /// Whether this is `i32` or `i64`, in any number of lanes.
 fn is_word(ty: Type) -> bool {
     matches!(ty.scalar, Scalar::I32 | Scalar::I64)
@@ -190,7 +186,7 @@ fn is_word(ty: Type) -> bool {
 /// Whether `op` can give `ty` from operands of these types.
 fn types_fit(func: &Function, op: Op, ty: Type, operands: &[Type]) -> bool {
     let all = |wanted| operands.iter().all(|&operand| operand == wanted);
-    let access = |data: Type, mask| is_number(data) && mask == data.mask();
+    let access = |data: Type, mask| data.is_number() && mask == data.mask();
     let offsets = |data: Type, offsets: Type| is_word(offsets) && offsets.lanes == data.lanes;
     match (op, operands) {
         (Op::Unary(op), [_]) => all(ty) && unary_takes(op, ty),
@@ -207,7 +203,7 @@ fn types_fit(func: &Function, op: Op, ty: Type, operands: &[Type]) -> bool {
         (Op::PtrAdd, [_, _]) => all(ty) && ty.lane() == Type::PTR,
         (Op::PtrNear, _) => operands == [ty, ty.with_scalar(Scalar::I32)] && ty.lane() == Type::PTR,
         (Op::SlotAddr(_) | Op::GlobalAddr(_) | Op::ArgBlock | Op::Query(_), []) => ty == Type::I64,
-        (Op::Arg(_), []) => is_number(ty) && !ty.is_packet(),
+        (Op::Arg(_), []) => ty.is_number() && !ty.is_packet(),
         (Op::Load(_), &[Type::PTR, mask]) => access(ty, mask),
         (Op::Store(_), &[Type::PTR, data, mask]) => ty.is_void() && access(data, mask),
         (Op::Gather(_), &[Type::PTR, at, mask]) => offsets(ty, at) && access(ty, mask),
@@ -215,11 +211,11 @@ fn types_fit(func: &Function, op: Op, ty: Type, operands: &[Type]) -> bool {
             ty.is_void() && offsets(data, at) && access(data, mask)
         }
         (Op::LoadPieces(_), addresses) => {
-            let bytes = ty.bytes() as usize * usize::from(ty.lanes);
+            
             all(Type::PTR)
                 && ty.bits() >= 32
                 && addresses.len().is_power_of_two()
-                && (2..=bytes / 8).contains(&addresses.len())
+                && (2..=ty.total_bytes() as usize / 8).contains(&addresses.len())
         }
         (Op::Prefetch { .. }, &[Type::PTR]) => ty.is_void(),
         (Op::Atomic(op, _), [Type::PTR, rest @ ..]) => atomic_takes(op, ty, rest),

@@ -6,6 +6,7 @@ mod executable;
 mod launch;
 mod local_size;
 mod outline;
+mod pipeline;
 mod rehearsal;
 mod signature;
 mod tally;
@@ -29,7 +30,7 @@ use executable::Loaded;
 pub use launch::Launch;
 use outline::{Footprint, Outline};
 use signature::Signature;
-use tiers::{History, Tier};
+use tiers::History;
 use variant::Variant;
 
 /// What overrides the compiler's own choices.
@@ -62,6 +63,11 @@ pub struct NdRange {
 }
 
 impl NdRange {
+    /// Those of `sizes` that are for the dimensions in use.
+    pub fn used(&self, sizes: [usize; 3]) -> Vec<usize> {
+        sizes[..self.dimensions as usize].to_vec()
+    }
+
     fn items(&self) -> f64 {
         self.global.iter().map(|&size| size as f64).product()
     }
@@ -111,7 +117,7 @@ impl Kernel {
     }
 
     fn outline(&self) -> Result<&Outline, LaunchError> {
-        let make = || variant::guarded(|| Outline::new(&self.program, self.info()));
+        let make = || pipeline::guarded(|| Outline::new(&self.program, self.info()));
         self.outline.get_or_init(make).as_ref().map_err(Clone::clone)
     }
 
@@ -201,15 +207,4 @@ impl Kernel {
         Launch::new(self, variant, is_new, range, signature.local(), args, threads)
     }
 
-    /// What the vectoriser does with the kernel for such a launch, in source order.
-    pub fn explain(&self, range: &NdRange, args: &[u8]) -> Result<Vec<Remark>, LaunchError> {
-        let outline = self.outline()?;
-        let tier = if self.program.settings.general { Tier::General } else { Tier::Exact };
-        let key = History::default().key(tier, &self.signature(outline, range, args, 1));
-        let mut remarks =
-            variant::guarded(|| variant::lower(self, outline, &key, tier, true))?.remarks;
-        remarks.sort();
-        remarks.dedup();
-        Ok(remarks)
-    }
 }

@@ -3,8 +3,8 @@
 use gantry_ir::{ArgKind, Op, Query, Target};
 use gantry_passes::Remark;
 
-use super::tiers::Tier;
-use super::{Kernel, LaunchError, NdRange, variant};
+use super::tiers::{History, Tier};
+use super::{Kernel, LaunchError, NdRange, pipeline};
 
 /// The made-up buffers start this far apart, so that they are aligned and do not overlap.
 const BUFFER_SPACING: u64 = 1 << 40;
@@ -48,11 +48,23 @@ impl Kernel {
         }
         let is_known = |offset| known_words.iter().any(|words| words.contains(&offset));
         let key = self.signature(outline, range, &block, 1).key_knowing(outline, is_known);
-        variant::guarded(|| {
-            let lowered = variant::lower(self, outline, &key, Tier::Exact, true)?;
-            let (target, _) = variant::lowering(self, outline, Tier::Exact);
-            variant::generate(self, &lowered.func, target, Tier::Exact)?;
+        pipeline::guarded(|| {
+            let lowered = pipeline::lower(self, outline, &key, Tier::Exact, true)?;
+            let (target, _) = pipeline::lowering(self, outline, Tier::Exact);
+            pipeline::generate(self, &lowered.func, target, Tier::Exact)?;
             Ok((target, lowered.remarks))
         })
+    }
+
+    /// What the vectoriser does with the kernel for such a launch, in source order.
+    pub fn explain(&self, range: &NdRange, args: &[u8]) -> Result<Vec<Remark>, LaunchError> {
+        let outline = self.outline()?;
+        let tier = if self.program.settings.general { Tier::General } else { Tier::Exact };
+        let key = History::default().key(tier, &self.signature(outline, range, args, 1));
+        let mut remarks =
+            pipeline::guarded(|| pipeline::lower(self, outline, &key, tier, true))?.remarks;
+        remarks.sort();
+        remarks.dedup();
+        Ok(remarks)
     }
 }

@@ -106,8 +106,7 @@ impl Report {
     }
 
     fn drivers(&mut self) -> io::Result<()> {
-        let given = env::var_os("OCL_ICD_VENDORS").filter(|value| !value.is_empty());
-        let place = given.map_or(SYSTEM_VENDORS.into(), PathBuf::from);
+        let place = given_vendors().unwrap_or(SYSTEM_VENDORS.into());
         writeln!(self.out, "Drivers in {}", printable(&place.to_string_lossy()))?;
         let entries =
             fs::read_dir(&place).into_iter().flatten().flatten().map(|entry| entry.path());
@@ -126,14 +125,13 @@ impl Report {
 
     fn loaders(&mut self) -> io::Result<()> {
         writeln!(self.out, "Loaders, and their platforms")?;
-        let is_redirected = env::var_os("OCL_ICD_VENDORS").is_some_and(|value| !value.is_empty());
         let system = probe("list", SYSTEM_LOADER.into());
         let advice = match &system {
             Err(_) if probe("load", SYSTEM_LOADER.into()).is_err() => {
                 "Most programs need the system's loader. On Debian and Ubuntu: \
                  sudo apt install ocl-icd-libopencl1"
             }
-            _ if is_redirected => {
+            _ if given_vendors().is_some() => {
                 "OCL_ICD_VENDORS hides every driver that is not in its folder. Unset it, or use \
                  `gantry run -- PROGRAM`."
             }
@@ -181,6 +179,11 @@ impl Report {
         }
         settings.iter().try_for_each(|setting| writeln!(self.out, "  {}", printable(setting)))
     }
+}
+
+/// What loaders read in place of the system's folder.
+fn given_vendors() -> Option<PathBuf> {
+    env::var_os("OCL_ICD_VENDORS").filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 fn load_driver(icd_file: &Path) -> Result<String> {

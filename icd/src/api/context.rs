@@ -21,6 +21,10 @@ impl Context {
         device_index(&self.devices, device, "context").map(|_| device)
     }
 
+    pub fn members(&self, devices: &[Handle<'_, Device>]) -> ApiResult<Vec<Ref<Device>>> {
+        devices.iter().map(|&device| Ok(self.member(device)?.share())).collect()
+    }
+
     /// Checks that `what`, whose context is `other`, belongs to this one.
     pub fn check_owns(&self, other: &Context, what: &str) -> ApiResult {
         ensure!(ptr::eq(self, other), CL_INVALID_CONTEXT, "{what} belongs to another context");

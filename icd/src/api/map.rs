@@ -40,8 +40,7 @@ impl Mappings {
 }
 
 pub fn check_map_flags(flags: cl_map_flags) -> ApiResult {
-    let unknown = flags & !(CL_MAP_READ | WRITING);
-    ensure!(unknown == 0, CL_INVALID_VALUE, "unknown map flags {unknown:#x}");
+    check_flags("map", flags, CL_MAP_READ | WRITING)?;
     let alone = flags & CL_MAP_WRITE_INVALIDATE_REGION == 0 || flags.is_power_of_two();
     ensure!(alone, CL_INVALID_VALUE, "CL_MAP_WRITE_INVALIDATE_REGION excludes the other flags");
     Ok(())

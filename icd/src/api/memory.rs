@@ -8,9 +8,9 @@ use super::prelude::*;
 use super::{Mappings, ObjectCallback, add_destructor, host_view, object_type};
 
 pub const KERNEL_ACCESS: cl_mem_flags = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
-pub const HOST_ACCESS: cl_mem_flags =
+const HOST_ACCESS: cl_mem_flags =
     CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
-pub const HOST_POINTER: cl_mem_flags =
+const HOST_POINTER: cl_mem_flags =
     CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 
 pub struct Mem {
@@ -149,8 +149,7 @@ impl Context {
 }
 
 pub fn check_mem_flags(flags: cl_mem_flags) -> ApiResult {
-    let unknown = flags & !(KERNEL_ACCESS | HOST_ACCESS | HOST_POINTER);
-    ensure!(unknown == 0, CL_INVALID_VALUE, "unknown memory flags {unknown:#x}");
+    check_flags("memory", flags, KERNEL_ACCESS | HOST_ACCESS | HOST_POINTER)?;
     let exclusive = [
         KERNEL_ACCESS,
         HOST_ACCESS,
@@ -186,9 +185,8 @@ pub fn parse_mem_properties(
 }
 
 pub fn check_migration_flags(flags: cl_mem_migration_flags) -> ApiResult {
-    let unknown = flags & !(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
-    ensure!(unknown == 0, CL_INVALID_VALUE, "unknown migration flags {unknown:#x}");
-    Ok(())
+    let known = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+check_flags("migration", flags, known)
 }
 
 #[unsafe(no_mangle)]

@@ -61,7 +61,7 @@ mod prelude {
     pub use opencl_sys::*;
 
     pub use super::{Context, Device, Enqueue, Event, Kernel, Mem, Platform, Program, Queue};
-    pub use crate::error::ApiResult;
+    pub use crate::error::{ApiResult, check_flags};
     pub(crate) use crate::ffi;
     pub use crate::ffi::{
         Address, Answered, Handle, InfoSink, List, Object, Out, OutList, Properties, Ref, Text,

@@ -50,12 +50,6 @@ impl Program {
     }
 }
 
-impl Context {
-    pub fn members(&self, devices: &[Handle<'_, Device>]) -> ApiResult<Vec<Ref<Device>>> {
-        devices.iter().map(|&device| Ok(self.member(device)?.share())).collect()
-    }
-}
-
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn clCreateProgramWithSource(
     context: Handle<'_, Context>,

@@ -25,7 +25,7 @@ pub extern "C" fn clCreateCommandQueue(
 ) -> cl_command_queue {
     ffi::create("clCreateCommandQueue", context, errcode, || {
         create_queue(context, device, || {
-            check_flags(flags, HOST_QUEUE_FLAGS).map(|()| (flags, Vec::new()))
+            check_flags("queue", flags, HOST_QUEUE_FLAGS).map(|()| (flags, Vec::new()))
         })
     })
 }
@@ -71,14 +71,6 @@ fn flags_of(queue: &Queue) -> cl_command_queue_properties {
         | flag(profiling, CL_QUEUE_PROFILING_ENABLE)
 }
 
-fn check_flags(
-    flags: cl_command_queue_properties,
-    known: cl_command_queue_properties,
-) -> ApiResult {
-    ensure!(flags & !known == 0, CL_INVALID_VALUE, "unknown queue flags {:#x}", flags & !known);
-    Ok(())
-}
-
 fn parse_properties(properties: Properties<'_, cl_queue_properties>) -> ApiResult<Settings> {
     let (mut flags, mut sized) = (0, false);
     let accept = |name, value| {
@@ -90,7 +82,7 @@ fn parse_properties(properties: Properties<'_, cl_queue_properties>) -> ApiResul
         Ok(())
     };
     let given = properties.parse(|why| error!(CL_INVALID_VALUE, "{why}"), accept)?;
-    check_flags(flags, HOST_QUEUE_FLAGS | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT)?;
+    check_flags("queue", flags, HOST_QUEUE_FLAGS | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT)?;
     if flags & CL_QUEUE_ON_DEVICE != 0 {
         let out_of_order = flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0;
         ensure!(out_of_order, CL_INVALID_VALUE, "a device queue must be out of order");
@@ -152,7 +144,7 @@ pub extern "C" fn clSetCommandQueueProperty(
     ffi::call("clSetCommandQueueProperty", queue, || {
         let queue = queue.get()?.share();
         let old = flags_of(&queue);
-        check_flags(flags, HOST_QUEUE_FLAGS)?;
+        check_flags("queue", flags, HOST_QUEUE_FLAGS)?;
         let new = if enable == CL_FALSE { old & !flags } else { old | flags };
         queue.core.set_mode(mode_of(new))?;
         old_flags.write(old);

@@ -20,7 +20,7 @@ use crate::error::{ApiError, ApiResult};
 
 /// Runs the body of an entry point. An error or a panic is reported to `subject`'s context.
 #[inline(always)]
-pub fn guard<T: Kind, R>(
+fn guard<T: Kind, R>(
     name: &str,
     subject: Handle<'_, T>,
     body: impl FnOnce() -> ApiResult<R>,

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU32, AtomicUsize};
 
 use super::clock_nanos;
-use super::thread::wait_until;
+use super::wait::wait_until;
 
 /// How long a fork waits for running commands and builds.
 const PATIENCE_NANOS: u64 = 100_000_000;

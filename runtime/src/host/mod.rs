@@ -3,6 +3,7 @@
 pub mod fork;
 pub mod machine;
 pub mod thread;
+pub mod wait;
 
 /// The clock behind profiling and the host and device timers.
 const CLOCK: libc::clockid_t = libc::CLOCK_MONOTONIC;

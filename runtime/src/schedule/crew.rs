@@ -15,6 +15,7 @@ use smallvec::SmallVec;
 
 use super::Pool;
 use crate::Device;
+use crate::host::wait::wait_until;
 use crate::host::{clock_nanos, thread};
 use crate::work::is_light;
 
@@ -28,7 +29,7 @@ const CHUNK_NANOS: u64 = 800;
 const PROBE_DIVISOR: usize = 8;
 
 /// The stack that the runtime and the host's signal handlers may need beside a job's own.
-pub(crate) const STACK_MARGIN: usize = 32 << 10;
+const STACK_MARGIN: usize = 32 << 10;
 
 type Body<'a> = dyn Fn(Range<usize>) -> Result<(), String> + Sync + 'a;
 
@@ -243,7 +244,7 @@ impl Drop for Posted<'_> {
         postings.retain(|posting| !std::ptr::addr_eq(posting.job, self.job));
         self.board.open.store(postings.len(), Relaxed);
         drop(postings);
-        thread::wait_until(|| self.job.guests.load(Acquire) == 0);
+        wait_until(|| self.job.guests.load(Acquire) == 0);
     }
 }
 

@@ -39,7 +39,7 @@ const FAN_OUT: usize = 2;
 pub(crate) struct Pool {
     generation: u32,
     size: usize,
-    threads: OnceLock<Result<rayon::ThreadPool, String>>,
+    threads: OnceLock<Option<rayon::ThreadPool>>,
     pub(super) jobs: JobBoard,
     watch: Watch,
     bell: Bell,
@@ -175,8 +175,8 @@ impl Pool {
         })
     }
 
-    /// Starts the threads if need be.
-    pub fn start(&self) -> Result<&rayon::ThreadPool, &str> {
+    /// Starts the threads if need be. `None` if the system refuses.
+    pub fn start(&self) -> Option<&rayon::ThreadPool> {
         let threads = self.threads.get_or_init(|| {
             rayon::ThreadPoolBuilder::new()
                 .num_threads(self.size)
@@ -184,9 +184,9 @@ impl Pool {
                 .thread_name(|index| format!("gantry-{index}"))
                 .start_handler(|_| thread::block_signals())
                 .build()
-                .map_err(|error| format!("cannot start worker threads: {error}"))
+                .ok()
         });
-        threads.as_ref().map_err(String::as_str)
+        threads.as_ref()
     }
 
     /// Lists `stream`, if given, and sees to it that a worker looks at the list.
@@ -210,7 +210,7 @@ impl Pool {
 
     /// Wakes workers, as far as there are any, until `wanted` are awake and idle.
     pub(super) fn summon(&'static self, wanted: usize) {
-        let Ok(threads) = self.start() else { return };
+        let Some(threads) = self.start() else { return };
         let mut roster = self.watch.roster.lock();
         let missing = wanted.saturating_sub(roster.idle - roster.napping()).min(FAN_OUT);
         let napper = roster.napper.take_if(|_| missing > 0);

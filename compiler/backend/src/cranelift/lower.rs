@@ -320,7 +320,7 @@ impl<'b> Lowering<'_, 'b> {
     fn load(&mut self, mem: Mem, ty: Type, address: Value, mask: Value) -> clif::Value {
         let zero = |this: &mut Self| this.ins().iconst(types::I64, &raw const ZERO as i64);
         let (address, offset) = self.place(mem, address, mask, zero);
-        let bytes = ty.bytes() * u32::from(ty.lanes);
+        let bytes = ty.total_bytes();
         if !ty.is_packet() || bytes == REGISTER_BYTES {
             return self.ins().load(register_type(ty), ACCESS, address, offset);
         }
@@ -337,7 +337,7 @@ impl<'b> Lowering<'_, 'b> {
             this.ins().stack_addr(types::I64, sink, 0)
         });
         let (ty, mut value) = (self.func.ty(value), self.value(value));
-        let bytes = ty.bytes() * u32::from(ty.lanes);
+        let bytes = ty.total_bytes();
         if ty.is_packet() && bytes < REGISTER_BYTES {
             let packet = self.bitcast(register_type(Type::int(bytes).with_lanes(2)), value);
             value = self.ins().extractlane(packet, 0);

@@ -171,7 +171,7 @@ impl regalloc2::Function for Problem<'_> {
     }
 
     fn spillslot_size(&self, class: RegClass) -> usize {
-        let vector_bytes = 4 * usize::from(self.machine.target.lanes());
+        let vector_bytes = self.machine.target.register_bytes();
         if class == VECTOR { vector_bytes / SLOT_BYTES } else { 1 }
     }
 }

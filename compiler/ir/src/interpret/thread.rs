@@ -219,9 +219,6 @@ impl<'i, 'm> Thread<'i, 'm> {
         if let Op::Store(mem) | Op::Scatter(mem) = step.op {
             return self.store_lanes(frame, step, mem, group);
         }
-        if matches!(step.op, Op::Check(_)) {
-            return Err("the interpreter cannot call the host".into());
-        }
         if !matches!(step.op, Op::Fence | Op::Prefetch { .. }) {
             for lane in 0..usize::from(step.ty.lanes) {
                 let bits = self.compute(frame, step, lane, group)?;
@@ -273,7 +270,7 @@ impl<'i, 'm> Thread<'i, 'm> {
                 let update = |old| atomic_update(op, step.ty, old, &operands);
                 self.access(group, Mem::new(space), step.ty, arg(0, 0), Touch::Atomic, update)?
             }
-            Op::Printf | Op::CallHost => return Err("the interpreter cannot call the host".into()),
+            Op::Printf | Op::CallHost | Op::Check(_) => return Err("the interpreter cannot call the host".into()),
             Op::Clock => crate::eval::clock(0, 0, 0),
             Op::Splat => arg(0, 0),
             Op::Extract(lane) => arg(0, lane.into()),
@@ -408,21 +405,12 @@ fn load(bytes: &[u8]) -> u64 {
 
 /// What an atomic operation leaves in memory.
 fn atomic_update(op: AtomicOp, ty: Type, old: u64, operands: &[u64]) -> u64 {
-    let op = match op {
-        AtomicOp::Load => return old,
-        AtomicOp::Exchange => return operands[0],
-        AtomicOp::CompareExchange => return if old == operands[0] { operands[1] } else { old },
-        AtomicOp::Add => Binary::Add,
-        AtomicOp::And => Binary::And,
-        AtomicOp::Or => Binary::Or,
-        AtomicOp::Xor => Binary::Xor,
-        AtomicOp::MinS => Binary::MinS,
-        AtomicOp::MinU => Binary::MinU,
-        AtomicOp::MaxS => Binary::MaxS,
-        AtomicOp::MaxU => Binary::MaxU,
-        AtomicOp::FAdd => Binary::FAdd,
-    };
-    eval(Op::Binary(op), ty, ty, &[old, operands[0]]).expect("a binary operation")
+    match (op.arithmetic(), operands) {
+        (Some(op), _) => eval(Op::Binary(op), ty, ty, &[old, operands[0]]).expect("it is arithmetic"),
+        (None, &[new]) => new,
+        (None, &[expected, desired]) if old == expected => desired,
+        (None, _) => old,
+    }
 }
 
 fn check_no_wrap(step: &Step, args: &[u64]) -> Ran {

@@ -102,7 +102,7 @@ impl Selector<'_> {
 
     /// A whole register with lanes of `size` bytes.
     pub(super) fn lanes_constant(&mut self, size: u32, lane: impl Fn(usize) -> u64) -> Constant {
-        let (size, length) = (size as usize, 4 * usize::from(self.machine.target.lanes()));
+        let (size, length) = (size as usize, self.machine.target.register_bytes());
         let bytes: SmallVec<[u8; 64]> =
             (0..length / size).flat_map(|i| lane(i).to_le_bytes().into_iter().take(size)).collect();
         let offset = self.machine.pool.intern(&bytes);

@@ -271,7 +271,7 @@ impl Selector<'_> {
 
     /// Inserting from memory needs no shuffle unit.
     pub(super) fn load_pieces(&mut self, mem: Mem, addresses: &[Value]) -> Reg {
-        let piece_bytes = 4 * usize::from(self.machine.target.lanes()) / addresses.len();
+        let piece_bytes = self.machine.target.register_bytes() / addresses.len();
         let (load, view, insert) = match piece_bytes {
             32 => (EVEX_Vmovdqu32_ymm_k1z_ymmm256, View::Ymm, ops::INSERT_HALF),
             _ => (self.pair(ops::LOAD_128), View::Xmm, ops::INSERT_128),

@@ -310,7 +310,7 @@ impl Selector<'_> {
     }
 
     fn view(&self, ty: Type) -> View {
-        match ty.bytes() * u32::from(ty.lanes) {
+        match ty.total_bytes() {
             _ if ty.is_packet() && ty.is_bool() => {
                 if self.evex {
                     View::Mask
