@@ -80,7 +80,7 @@ fn rehearse(
         line: remark.pos.line,
         text: remark.text,
     };
-    
+
     Ok(KernelFindings {
         name: info.name.clone(),
         target: target.to_string(),

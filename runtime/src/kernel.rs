@@ -59,13 +59,7 @@ pub struct Kernel {
 impl Kernel {
     pub fn new(program: &Arc<Program>, name: &[u8]) -> Result<Self, KernelError> {
         let mut state = program.state.lock();
-        let find = |executable: &Arc<compiler::Executable>| {
-            executable
-                .kernels()
-                .iter()
-                .find(|kernel| kernel.info().name.as_bytes() == name)
-                .cloned()
-        };
+        let find = |executable: &Arc<compiler::Executable>| executable.kernel(name).cloned();
         let found: Vec<_> =
             state.builds.iter().map(|build| build.executable.as_ref().map(find)).collect();
         let name = || String::from_utf8_lossy(name).into_owned();

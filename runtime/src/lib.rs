@@ -32,10 +32,10 @@ pub use host::{clock_nanos, clock_resolution_nanos};
 pub use image::{ChannelOrder, ChannelType, Format, FormatError, Image, PitchError, Shape};
 pub use inspect::inspect;
 pub use kernel::{Code, Kernel, KernelError};
+pub use log::log_error;
 pub use memory::{BASE_ALIGNMENT, Extent, Layout, Memory, OutOfMemory, View};
 pub use program::{Build, BuildError, BuildStatus, Program, Recipe, Source};
 pub use queue::{Queue, QueueMode, Submission, WaitList};
-pub use log::log_error;
 pub use work::Work;
 
 /// Runs `body`, turning a panic into a message.

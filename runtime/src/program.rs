@@ -164,7 +164,7 @@ impl Program {
             done();
         });
         spawned.map_err(|error| {
-            self.state.lock().fail( &devices, &error.to_string());
+            self.state.lock().fail(&devices, &error.to_string());
             BuildError::NoThread(error)
         })
     }
@@ -202,7 +202,7 @@ impl Program {
             };
         }
         options.map_err(|why| {
-            state.fail( devices, &why);
+            state.fail(devices, &why);
             BuildError::Options(why)
         })
     }
@@ -212,7 +212,7 @@ impl State {
     fn fail(&mut self, devices: &[usize], why: &str) {
         for &device in devices {
             self.builds[device].status = BuildStatus::Failed;
-self.builds[device].log = format!("error: {why}\n").into();
+            self.builds[device].log = format!("error: {why}\n").into();
         }
     }
 }
@@ -233,7 +233,7 @@ impl Order {
                     state.builds[device] = build;
                 }
             }
-            Err(why) => state.fail( &self.devices, &why),
+            Err(why) => state.fail(&self.devices, &why),
         }
         let mut builds = self.devices.iter().map(|&device| &state.builds[device]);
         match builds.find(|build| build.status == BuildStatus::Failed) {

@@ -85,4 +85,3 @@ fn parse_packets(text: &str) -> Result<u8, String> {
 fn parse_list(text: &str) -> Result<Vec<String>, String> {
     Ok(text.split(',').map(|item| item.trim().to_owned()).collect())
 }
-

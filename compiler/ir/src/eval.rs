@@ -37,7 +37,7 @@ pub fn eval(op: Op, ty: Type, operand: Type, args: &[u64]) -> Option<u64> {
 impl Binary {
     /// The bits of the `ty` that leaves the other operand as it is. For `FAdd` it is +0.
     pub fn identity(self, ty: Type) -> Option<u64> {
-                Some(match self {
+        Some(match self {
             Self::Add | Self::Or | Self::Xor | Self::MaxU | Self::FAdd => 0,
             Self::Mul => 1,
             Self::And | Self::MinU => ty.ones(),

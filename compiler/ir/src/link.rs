@@ -164,4 +164,3 @@ impl<K: EntityRef, S: Symbol> Symbols<K, S> {
             .collect()
     }
 }
-

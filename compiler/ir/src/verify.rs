@@ -211,7 +211,6 @@ fn types_fit(func: &Function, op: Op, ty: Type, operands: &[Type]) -> bool {
             ty.is_void() && offsets(data, at) && access(data, mask)
         }
         (Op::LoadPieces(_), addresses) => {
-            
             all(Type::PTR)
                 && ty.bits() >= 32
                 && addresses.len().is_power_of_two()

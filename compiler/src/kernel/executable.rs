@@ -13,6 +13,8 @@ use crate::Program;
 pub struct Executable {
     loaded: Arc<Loaded>,
     kernels: Vec<Arc<Kernel>>,
+    /// The same, in the order of their names.
+    by_name: Vec<Arc<Kernel>>,
 }
 
 /// What the kernels of an executable share.
@@ -38,14 +40,21 @@ impl Executable {
         let flattened = FlattenCache::new(program.module());
         let loaded =
             Arc::new(Loaded { program, settings, flattened, addresses, _variables: variables });
-        let kernels = (0..loaded.module().kernels.len())
+        let kernels: Vec<_> = (0..loaded.module().kernels.len())
             .map(|index| Arc::new(Kernel::new(loaded.clone(), index)))
             .collect();
-        Ok(Self { loaded, kernels })
+        let mut by_name = kernels.clone();
+        by_name.sort_unstable_by(|a, b| a.info().name.cmp(&b.info().name));
+        Ok(Self { loaded, kernels, by_name })
     }
 
     pub fn kernels(&self) -> &[Arc<Kernel>] {
         &self.kernels
+    }
+
+    pub fn kernel(&self, name: &[u8]) -> Option<&Arc<Kernel>> {
+        let found = self.by_name.binary_search_by_key(&name, |it| it.info().name.as_bytes());
+        found.ok().map(|index| &self.by_name[index])
     }
 
     /// The size of the program-scope variables in global memory.

@@ -206,5 +206,4 @@ impl Kernel {
         drop(history);
         Launch::new(self, variant, is_new, range, signature.local(), args, threads)
     }
-
 }

@@ -117,4 +117,3 @@ impl Variant {
         self.nanos_per_item.store((nanos as f64 / items).to_bits(), Ordering::Relaxed);
     }
 }
-

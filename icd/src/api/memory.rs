@@ -186,7 +186,7 @@ pub fn parse_mem_properties(
 
 pub fn check_migration_flags(flags: cl_mem_migration_flags) -> ApiResult {
     let known = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
-check_flags("migration", flags, known)
+    check_flags("migration", flags, known)
 }
 
 #[unsafe(no_mangle)]

@@ -82,7 +82,11 @@ fn parse_properties(properties: Properties<'_, cl_queue_properties>) -> ApiResul
         Ok(())
     };
     let given = properties.parse(|why| error!(CL_INVALID_VALUE, "{why}"), accept)?;
-    check_flags("queue", flags, HOST_QUEUE_FLAGS | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT)?;
+    check_flags(
+        "queue",
+        flags,
+        HOST_QUEUE_FLAGS | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT,
+    )?;
     if flags & CL_QUEUE_ON_DEVICE != 0 {
         let out_of_order = flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0;
         ensure!(out_of_order, CL_INVALID_VALUE, "a device queue must be out of order");

@@ -46,4 +46,3 @@ pub fn wait_until(mut done: impl FnMut() -> bool) {
         }
     }
 }
-

@@ -270,7 +270,9 @@ impl<'i, 'm> Thread<'i, 'm> {
                 let update = |old| atomic_update(op, step.ty, old, &operands);
                 self.access(group, Mem::new(space), step.ty, arg(0, 0), Touch::Atomic, update)?
             }
-            Op::Printf | Op::CallHost | Op::Check(_) => return Err("the interpreter cannot call the host".into()),
+            Op::Printf | Op::CallHost | Op::Check(_) => {
+                return Err("the interpreter cannot call the host".into());
+            }
             Op::Clock => crate::eval::clock(0, 0, 0),
             Op::Splat => arg(0, 0),
             Op::Extract(lane) => arg(0, lane.into()),
@@ -406,7 +408,9 @@ fn load(bytes: &[u8]) -> u64 {
 /// What an atomic operation leaves in memory.
 fn atomic_update(op: AtomicOp, ty: Type, old: u64, operands: &[u64]) -> u64 {
     match (op.arithmetic(), operands) {
-        (Some(op), _) => eval(Op::Binary(op), ty, ty, &[old, operands[0]]).expect("it is arithmetic"),
+        (Some(op), _) => {
+            eval(Op::Binary(op), ty, ty, &[old, operands[0]]).expect("it is arithmetic")
+        }
         (None, &[new]) => new,
         (None, &[expected, desired]) if old == expected => desired,
         (None, _) => old,

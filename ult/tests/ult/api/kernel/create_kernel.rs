@@ -40,3 +40,20 @@ fn GivenTwoKernelsOfOneNameWhenSettingArgumentsThenEachKeepsItsOwn() {
         assert_eq!(buffers.map(|buffer| s.bytes(buffer)), [added(1), added(0)]);
     });
 }
+
+#[test]
+fn GivenManyKernelsOutOfOrderWhenCreatingThenEachIsFoundByItsName() {
+    Call::test(|s, call| {
+        let names: Vec<_> = (0..200).map(|index| format!("k{}", index * 77 % 200)).collect();
+        let source: String =
+            names.iter().map(|name| format!("kernel void {name}() {{}}")).collect();
+        call.program = s.built(&source, "");
+        for name in names {
+            call.name = s.text(&name);
+            assert_eq!(
+                get_text(cl::clGetKernelInfo, call.create(s), CL_KERNEL_FUNCTION_NAME),
+                name
+            );
+        }
+    });
+}
