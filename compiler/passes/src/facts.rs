@@ -36,6 +36,17 @@ impl<'m> Facts<'m> {
         }
     }
 
+    /// The argument whose bytes in the argument block include `offset`.
+    pub(crate) fn argument_at(&self, offset: u32) -> Option<&'m ArgInfo> {
+        let arg = self.args[..self.args.partition_point(|arg| arg.offset <= offset)].last()?;
+        (offset - arg.offset < arg.kind.block_bytes()).then_some(arg)
+    }
+
+    /// The index of the local argument at `offset`, if there is one.
+    pub(crate) fn local_argument(&self, offset: u32) -> Option<usize> {
+        self.args.iter().position(|arg| arg.offset == offset && arg.kind == ArgKind::Local)
+    }
+
     /// The size of the buffer argument at `offset`, if that is known.
     pub fn buffer_bytes(&self, offset: u32) -> Option<u64> {
         let word = |at| self.arg_words.get(&(offset + at)).map(|&word| u64::from(word));

@@ -13,6 +13,8 @@ use gantry_ir::{
     Space, Type, Value,
 };
 
+use crate::edit::zero_undefined;
+
 /// Which kinds of memory start as zeros.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct InitializedMemory {
@@ -30,13 +32,7 @@ pub fn initialize_memory(module: &mut Module, kinds: InitializedMemory) {
 }
 
 fn clear_private_memory(func: &mut Function) {
-    let undefined = func.insts.iter().filter(|(_, inst)| inst.op == Op::Undef);
-    let undefined: Vec<_> = undefined.map(|(value, inst)| (value, inst.ty)).collect();
-    let blocks: Vec<_> = func.blocks.keys().collect();
-    for (undefined, ty) in undefined {
-        let zero = func.constant(ty, 0);
-        func.map_uses(&blocks, |value| if value == undefined { zero } else { value });
-    }
+    zero_undefined(func, |_| true);
     if func.slots.is_empty() {
         return;
     }

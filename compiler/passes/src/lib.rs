@@ -4,12 +4,15 @@
 
 mod barriers;
 pub mod check;
+mod edit;
 mod facts;
+mod graph;
 mod initialize;
 mod item;
 mod launch;
 mod legalize;
 pub mod scalar;
+mod sets;
 mod vectorize;
 
 pub use facts::Facts;

@@ -7,6 +7,7 @@ use cranelift_entity::SecondaryMap;
 use gantry_ir::{Binary, Block, Function, Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::graph::{passed_on, uses_in};
 use crate::vectorize::{Flow, Shapes};
 
 /// The most work, in cheap instructions, that is done again rather than saved.
@@ -74,13 +75,10 @@ pub fn live_values(func: &Function, flow: &Flow, blocks: &[Block]) -> Vec<Vec<Va
     }
     let mut uses: Vec<(Value, Block)> = Vec::new();
     for &block in &flow.order {
-        let operands = func[block].insts.iter().flat_map(|&inst| func[inst].args.iter().copied());
         let may_cross = |&value: &Value| {
             flow.home(value).is_some_and(|home| home != block && dominates_one[home])
         };
-        uses.extend(
-            operands.chain(func[block].term.uses()).filter(may_cross).map(|value| (value, block)),
-        );
+        uses.extend(uses_in(func, block).filter(may_cross).map(|value| (value, block)));
     }
     uses.sort_unstable();
 
@@ -142,10 +140,8 @@ struct Slots {
 
 impl Slots {
     fn new(func: &Function, flow: &Flow) -> Self {
-        let edges = flow.order.iter().rev().flat_map(|&block| func[block].term.edges());
-        let flows_to = edges.flat_map(|edge| {
-            edge.args.iter().copied().zip(func[edge.block].params.iter().copied())
-        });
+        let passed = flow.order.iter().rev().flat_map(|&block| passed_on(func, block));
+        let flows_to = passed.map(|(param, arg)| (arg, param));
         Self { flows_to: flows_to.collect(), previous: FxHashMap::default() }
     }
 

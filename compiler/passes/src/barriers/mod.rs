@@ -18,6 +18,7 @@
 
 mod crossing;
 mod region;
+mod saves;
 
 use gantry_ir::cfg::Cfg;
 use gantry_ir::{Block, Function, Op, Pos, Terminator, Type, Value};
@@ -27,7 +28,7 @@ use crate::launch::Scratch;
 use crate::vectorize::{Flow, Linear, Remark, group_shapes};
 pub use crossing::live_values;
 use crossing::{Crossing, is_wide};
-pub use region::{drop_idle_saves, sink_restores};
+pub use saves::{drop_idle_saves, sink_restores};
 
 /// As the number of the next region: the work-item has returned. Nothing leads back to region 0.
 pub const DONE: usize = 0;
@@ -68,6 +69,8 @@ struct Cut<'a> {
     flow: &'a Flow,
     /// For each region, its first block and what it starts with.
     starts: Vec<(Block, Crossing)>,
+    /// The region that each of those blocks starts.
+    region_at: FxHashMap<Block, usize>,
     /// The scratch word of each group-wide value that crosses a barrier.
     words: FxHashMap<Value, u32>,
     divergent: bool,
@@ -124,7 +127,9 @@ pub fn split_barriers(
     }
     let scratch_words = (starts.len() + words.len()) as u32;
     let saved_bytes = 8 * wide_slots + 4 * narrow_slots;
-    let cut = Cut { func, flow, starts, words, divergent, lanes, wide_slots, saved_bytes };
+    let region_at = starts.iter().map(|start| start.0).zip(0..).collect();
+    let cut =
+        Cut { func, flow, starts, region_at, words, divergent, lanes, wide_slots, saved_bytes };
     let (functions, regions) =
         (0..cut.starts.len()).map(|index| region::build(&cut, index)).unzip();
     (functions, Schedule { regions, divergent, saved_bytes, scratch_words })

@@ -1,6 +1,5 @@
 //! Copies one region into a function of its own, with the code that restores and saves values.
 
-use cranelift_entity::SecondaryMap;
 use gantry_ir::ssa::{Variable, Variables};
 use gantry_ir::{
     Block, Builder, Compare, Function, Inst, Mem, Op, Query, Space, Terminator, Type, Value,
@@ -9,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::crossing::is_wide;
 use super::{Cut, DONE, Region};
-use crate::item::{Recompute, lane_offset, params};
+use crate::edit::Recompute;
+use crate::item::{lane_offset, params};
 use crate::launch::{Scratch, from_word, to_word, word_type};
-use crate::vectorize::Flow;
 
 struct Copier<'a> {
     cut: &'a Cut<'a>,
@@ -41,11 +40,9 @@ pub fn build(cut: &Cut, index: usize) -> (Function, Region) {
         redefined: FxHashMap::default(),
         variables: Variables::default(),
     };
-    let region_at: FxHashMap<Block, usize> =
-        cut.starts.iter().map(|start| start.0).zip(0..).collect();
     let next_region = |block: Block| match &cut.func[block].term {
         Terminator::Return(_) => Some(DONE),
-        Terminator::Jump(edge) => region_at.get(&edge.block).copied(),
+        Terminator::Jump(edge) => cut.region_at.get(&edge.block).copied(),
         Terminator::Branch(..) => None,
     };
     copier.find_blocks(|block| next_region(block).is_some());
@@ -205,56 +202,4 @@ impl Copier<'_> {
             Scratch::store(&mut self.b, 0, number);
         }
     }
-}
-
-/// Removes the saves of values that a region has only restored from the same slots. Each slot is
-/// written once at most, as the region ends, so it still holds them.
-pub fn drop_idle_saves(func: &mut Function) {
-    let is_idle = |func: &Function, store: &Inst| {
-        let Op::Store(mem) = store.op else { return false };
-        let restore = &func[store.args[1]];
-        is_slot(func, store.args[0])
-            && restore.op == Op::Load(mem)
-            && restore.args[0] == store.args[0]
-    };
-    for block in func.blocks.keys() {
-        let mut insts = std::mem::take(&mut func[block].insts);
-        insts.retain(|&value| !is_idle(func, &func[value]));
-        func[block].insts = insts;
-    }
-}
-
-/// Moves each restore down to the block that needs it, short of any loop. A slot is written only as
-/// the region ends, after the start of its last block. Needs: loops in canonical form.
-pub fn sink_restores(func: &mut Function) {
-    let flow = Flow::new(func);
-    let mut wanted = FxHashMap::<Value, Block>::default();
-    for &block in &flow.order {
-        let operands = func[block].insts.iter().flat_map(|&inst| func[inst].args.iter().copied());
-        for value in operands.chain(func[block].term.uses()) {
-            if matches!(func[value].op, Op::Load(_)) && is_slot(func, func[value].args[0]) {
-                let common = wanted.entry(value).or_insert(block);
-                *common = flow.dominators.common(*common, block);
-            }
-        }
-    }
-    let mut moved = SecondaryMap::<Block, Vec<Value>>::new();
-    for &block in &flow.order {
-        let mut insts = std::mem::take(&mut func[block].insts);
-        insts.retain(|value| {
-            let Some(&user) = wanted.get(value) else { return true };
-            let target = flow.loops.enclosing(user).last().map_or(user, |id| flow.preheader(id));
-            if target != block {
-                moved[target].push(*value);
-            }
-            target == block
-        });
-        insts.splice(..0, std::mem::take(&mut moved[block]));
-        func[block].insts = insts;
-    }
-}
-
-fn is_slot(func: &Function, address: Value) -> bool {
-    func[address].op == Op::PtrNear
-        && func[func[address].args[0]].op == Op::Query(Query::PrivateEnd)
 }

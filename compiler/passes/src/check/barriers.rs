@@ -11,6 +11,7 @@ use super::shadow::{Clock, Shadow, group_items};
 use super::{Allowed, Emitter, Fault};
 use crate::Facts;
 use crate::barriers::split_barriers;
+use crate::graph::insts_in;
 use crate::item::{Tiling, bind_ids, lower_addresses};
 use crate::scalar;
 
@@ -22,8 +23,8 @@ pub struct Arrivals {
 
 impl Arrivals {
     pub fn new(func: &Function, cfg: &Cfg, facts: &Facts, allowed: Allowed) -> Self {
-        let insts = cfg.order().iter().flat_map(|&block| &func[block].insts);
-        let barriers = insts.filter(|&&value| func[value].op == Op::Barrier).count();
+        let barriers =
+            insts_in(func, cfg.order()).filter(|&value| func[value].op == Op::Barrier).count();
         let is_needed =
             barriers > 0 && !allowed.divergent_barriers && may_diverge(func.clone(), facts);
         Self { barriers: if is_needed { barriers } else { 0 }, emitted: 0 }

@@ -29,7 +29,6 @@ use gantry_ir::{
     AtomicOp, Block, Builder, Flags, FuncId, Function, Mem, Op, Pos, Query, Space, SubGroupOp,
     Type, Value,
 };
-use smallvec::SmallVec;
 
 pub(crate) use exits::lower_checks;
 pub use host::{Extension, Extent, Failure, Object, Services};
@@ -39,8 +38,8 @@ use self::barriers::Arrivals;
 use self::pointers::{Offset, Pointers};
 use self::races::Races;
 use self::shadow::{Clock, Shadow};
-use crate::Facts;
 use crate::scalar::{self, LimitError};
+use crate::{Facts, edit};
 
 const SUB_GROUP_BARRIER: Op = Op::SubGroup(SubGroupOp::Barrier);
 
@@ -202,13 +201,7 @@ pub fn instrument(
 /// that signed sums do not wrap, and give each use of an undefined value its own bits.
 fn define_everything(func: &mut Function) {
     func.insts.values_mut().for_each(|inst| inst.flags &= Flags::RELAXED);
-    let undefined = func.insts.iter().filter(|(_, inst)| inst.op == Op::Undef && inst.ty.is_int());
-    let undefined: SmallVec<[(Value, Type); 4]> =
-        undefined.map(|(value, inst)| (value, inst.ty)).collect();
-    let zeros: SmallVec<[(Value, Value); 4]> =
-        undefined.iter().map(|&(value, ty)| (value, func.constant(ty, 0))).collect();
-    let defined = |value| zeros.iter().find(|pair| pair.0 == value).map_or(value, |pair| pair.1);
-    func.map_uses(Cfg::new(func).order(), defined);
+    edit::zero_undefined(func, Type::is_int);
 }
 
 /// Rebuilds the blocks of a function, with checks among their instructions.
@@ -233,7 +226,7 @@ impl Emitter<'_> {
     }
 
     fn query(&mut self, query: Query) -> Value {
-        crate::launch::query(&mut self.b, query, Type::I32)
+        edit::query(&mut self.b, query, Type::I32)
     }
 
     /// A block that is as cold as the current one.

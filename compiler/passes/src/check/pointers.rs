@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Extension, Extent, Object, Reference, Services, reaches};
 use crate::Facts;
+use crate::graph::{insts_in, passed_on};
 use crate::scalar::{self, Aliasing};
 
 /// The most local and private objects that a lost pointer is compared with. In a kernel that loses
@@ -210,8 +211,8 @@ impl<'a> Pointers<'a> {
 
     /// The objects in one space that the function names.
     pub fn objects(&self, func: &Function, cfg: &Cfg, space: Space) -> BTreeSet<Object> {
-        let values = cfg.order().iter().flat_map(|&block| &func[block].insts);
-        values.filter(|&&it| self.space(it) == space).filter_map(|&it| self.only(it)).collect()
+        let values = insts_in(func, cfg.order());
+        values.filter(|&it| self.space(it) == space).filter_map(|it| self.only(it)).collect()
     }
 
     fn find_lost(&self, func: &Function, cfg: &Cfg) -> BTreeSet<Object> {
@@ -228,11 +229,8 @@ impl<'a> Pointers<'a> {
                 };
                 escaping.extend(&inst.args[followed..]);
             }
-            for edge in func[block].term.edges() {
-                let passed = func[edge.block].params.iter().zip(&edge.args);
-                escaping
-                    .extend(passed.filter(|&(&param, _)| !is_known(param)).map(|(_, &arg)| arg));
-            }
+            let lost = passed_on(func, block).filter(|&(param, _)| !is_known(param));
+            escaping.extend(lost.map(|(_, arg)| arg));
         }
         let in_space = |space| {
             let pointers = escaping.iter().filter(|&&value| self.space(value) == space);

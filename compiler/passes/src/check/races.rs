@@ -19,6 +19,7 @@ use super::pointers::{Pointer, Pointers};
 use super::shadow::Shadow;
 use super::stamp::Stamp;
 use super::{Allowed, Emitter, Fault, Object, Reference, SUB_GROUP_BARRIER, Touch};
+use crate::sets::DisjointSets;
 
 /// The most lines that a report offers for the other access.
 const MAX_RIVAL_LINES: usize = 4;
@@ -129,31 +130,22 @@ impl Races {
 
 /// Each instruction with a number for its phase: the code that is connected without a barrier.
 fn phases(func: &Function, cfg: &Cfg) -> Vec<(Value, usize)> {
-    fn find(parents: &mut [usize], mut stretch: usize) -> usize {
-        while parents[stretch] != stretch {
-            parents[stretch] = parents[parents[stretch]];
-            stretch = parents[stretch];
-        }
-        stretch
-    }
     // A stretch starts at each block, and after each barrier.
     let start = |block: Block| cfg.position(block);
-    let (mut parents, mut insts) = (Vec::from_iter(0..cfg.order().len()), Vec::new());
+    let (mut phases, mut insts) = (DisjointSets::new(cfg.order().len()), Vec::new());
     for &block in cfg.order() {
         let mut stretch = start(block);
         for &value in &func[block].insts {
             if func[value].op == Op::Barrier {
-                stretch = parents.len();
-                parents.push(stretch);
+                stretch = phases.add();
             }
             insts.push((value, stretch));
         }
         for next in func[block].term.successors() {
-            let [own, other] = [stretch, start(next)].map(|it| find(&mut parents, it));
-            parents[other] = own;
+            phases.join(stretch, start(next));
         }
     }
-    insts.into_iter().map(|(value, stretch)| (value, find(&mut parents, stretch))).collect()
+    insts.into_iter().map(|(value, stretch)| (value, phases.find(stretch))).collect()
 }
 
 /// One access that can race.

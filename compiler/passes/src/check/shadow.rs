@@ -13,6 +13,7 @@ use super::pointers::Pointers;
 use super::races::Races;
 use super::{Emitter, Extension, Services};
 use crate::Facts;
+use crate::edit::product;
 
 /// How much shadow memory a launch needs.
 #[derive(Clone, Copy, Debug)]
@@ -156,7 +157,6 @@ pub fn linear_id(emitter: &mut Emitter) -> Value {
 }
 
 pub fn group_items(emitter: &mut Emitter) -> Value {
-    let [x, y, z] = [0, 1, 2].map(|dimension| emitter.query(Query::LocalSize(dimension)));
-    let area = emitter.b.binary(Binary::Mul, x, y);
-    emitter.b.binary(Binary::Mul, area, z)
+    let size = [0, 1, 2].map(|dimension| emitter.query(Query::LocalSize(dimension)));
+    product(&mut emitter.b, size)
 }

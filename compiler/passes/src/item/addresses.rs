@@ -15,8 +15,9 @@ use gantry_ir::{Binary, Builder, Cast, Function, Inst, Op, Type, Value};
 
 use super::private::{Frame, Placement};
 use super::provenance::{Provenance, Source};
-use super::rewrite;
 use crate::Facts;
+use crate::edit::rewrite;
+use crate::graph::passed_on;
 use crate::scalar::LimitError;
 
 /// What the narrow twin of a 64-bit value holds.
@@ -124,12 +125,8 @@ impl Twins<'_> {
                 matches!(self.provenance.of(address), Source::Object(_) | Source::Several)
             };
             pending.extend(addresses.filter(is_near).map(|address| (address, Twin::Offset)));
-            for edge in func[block].term.edges() {
-                let passed = func[edge.block].params.iter().zip(&edge.args);
-                passed
-                    .filter(|(param, _)| func.ty(**param) == Type::I64)
-                    .for_each(|(&param, &arg)| inputs[param].push(arg));
-            }
+            let wide = passed_on(func, block).filter(|&(param, _)| func.ty(param) == Type::I64);
+            wide.for_each(|(param, arg)| inputs[param].push(arg));
         }
         while let Some((value, twin)) = pending.pop() {
             if std::mem::replace(&mut self.wanted[value][twin as usize], true) {

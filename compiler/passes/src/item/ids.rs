@@ -2,13 +2,14 @@
 
 use gantry_ir::cfg::Cfg;
 use gantry_ir::{
-    ArgKind, Binary, Builder, Cast, Function, GlobalId, Op, Query, Slot, SlotData, Space, Type,
-    Value,
+    Binary, Builder, Cast, Function, GlobalId, Op, Query, Slot, SlotData, Space, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
-use super::{params, rewrite};
+use super::params;
 use crate::Facts;
+use crate::edit::{self, rewrite};
+use crate::graph::insts_in;
 
 /// What a thread runs at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,12 +22,11 @@ pub enum Tiling {
 }
 
 fn ops(func: &Function) -> Vec<Op> {
-    let cfg = Cfg::new(func);
-    cfg.order().iter().flat_map(|&block| &func[block].insts).map(|&value| func[value].op).collect()
+    insts_in(func, Cfg::new(func).order()).map(|value| func[value].op).collect()
 }
 
 fn is_local_argument(op: Op, facts: &Facts) -> bool {
-    matches!(op, Op::Arg(offset) if facts.args.iter().any(|arg| arg.offset == offset && arg.kind == ArgKind::Local))
+    matches!(op, Op::Arg(offset) if facts.local_argument(offset).is_some())
 }
 
 pub fn choose_tiling(func: &Function, facts: &Facts) -> Tiling {
@@ -114,10 +114,8 @@ fn item_query(
     let place = axes.iter().position(|&axis| axis == dimension)?;
     let [position, group, extent] =
         [params::ID, params::GROUP, params::EXTENT].map(|first| params[first + place]);
-    let [offset, size] = [Query::GlobalOffset, Query::EnqueuedLocalSize].map(|query| {
-        let wide = b.push(Op::Query(query(dimension)), Type::I64, &[]);
-        b.resize(b.ty(position), false, wide)
-    });
+    let [offset, size] = [Query::GlobalOffset, Query::EnqueuedLocalSize]
+        .map(|query| edit::query(b, query(dimension), b.ty(position)));
     Some(match (tiling, query) {
         (Tiling::Groups, Query::GlobalId(_)) => {
             let before = b.binary(Binary::Mul, group, size);

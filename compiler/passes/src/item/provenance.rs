@@ -5,6 +5,7 @@ use gantry_ir::cfg::Cfg;
 use gantry_ir::{Binary, Function, Op, Slot, Space, Value};
 
 use crate::Facts;
+use crate::graph::passed_on;
 use crate::scalar::{Aliasing, Object};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,14 +69,8 @@ impl Provenance {
                 let lost = inst.args.iter().enumerate().filter(|&(index, _)| !is_followed(index));
                 escaping.extend(lost.filter_map(|(_, &arg)| slot(arg)));
             }
-            for edge in func[block].term.edges() {
-                let passed = func[edge.block].params.iter().zip(&edge.args);
-                escaping.extend(
-                    passed
-                        .filter(|&(&param, _)| slot(param).is_none())
-                        .filter_map(|(_, &arg)| slot(arg)),
-                );
-            }
+            let lost = passed_on(func, block).filter(|&(param, _)| slot(param).is_none());
+            escaping.extend(lost.filter_map(|(_, arg)| slot(arg)));
         }
         escaping
     }

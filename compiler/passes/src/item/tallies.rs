@@ -9,6 +9,7 @@ use gantry_ir::{Binary, Function, Op, Query, Space, Type};
 use rustc_hash::FxHashMap;
 
 use crate::Facts;
+use crate::graph::passed_on;
 use crate::scalar::{Aliasing, Object};
 use crate::vectorize::Flow;
 
@@ -76,12 +77,9 @@ pub fn privatize_tallies(func: &mut Function, facts: &Facts, threads: usize) -> 
             }
         }
     }
-    for edge in flow.order.iter().flat_map(|&block| func[block].term.edges()) {
-        let passed = edge.args.iter().zip(&func[edge.block].params);
-        let lost =
-            passed.filter_map(|(&arg, &param)| buffer(arg).filter(|_| buffer(param).is_none()));
-        kinds.extend(lost.map(|offset| (offset, None)));
-    }
+    let passed = flow.order.iter().flat_map(|&block| passed_on(func, block));
+    let lost = passed.filter_map(|(param, arg)| buffer(arg).filter(|_| buffer(param).is_none()));
+    kinds.extend(lost.map(|offset| (offset, None)));
 
     let sizes = (0..3).filter_map(|d| facts.query_ranges.get(&Query::GlobalSize(d)));
     let items = sizes.fold(1u64, |items, size| items.saturating_mul(*size.start()));

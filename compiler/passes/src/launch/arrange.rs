@@ -3,7 +3,7 @@
 
 use gantry_ir::{Function, Inst, Op, Query, Type};
 
-use super::items::Plan;
+use super::plan::Plan;
 use super::sub_groups::SubGroups;
 use super::turns::YIELD;
 use super::{Request, SHORT_PACKETS, id_type, streaming};

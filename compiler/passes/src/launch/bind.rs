@@ -5,14 +5,13 @@
 use std::mem::offset_of;
 
 use gantry_ir::{
-    ArgKind, AtomicOp, Builder, Compare, Function, GlobalId, Inst, Mem, Op, Query, Space, Type,
-    Value, eval,
+    AtomicOp, Builder, Compare, Function, GlobalId, Inst, Mem, Op, Query, Space, Type, Value, eval,
 };
 use rustc_hash::FxHashMap;
 
 use super::LaunchHeader;
 use crate::Facts;
-use crate::item::rewrite;
+use crate::edit::rewrite;
 
 /// Local variables start on a cache line.
 const LOCAL_ALIGN: u32 = 64;
@@ -69,9 +68,7 @@ pub fn bind(func: &mut Function, facts: &Facts, addresses: &[u64]) -> u64 {
 
 fn argument(b: &mut Builder, facts: &Facts, offset: u32, ty: Type) -> Value {
     let constant = Mem::new(Space::Constant);
-    let Some(index) =
-        facts.args.iter().position(|arg| arg.offset == offset && arg.kind == ArgKind::Local)
-    else {
+    let Some(index) = facts.local_argument(offset) else {
         let block = header_word(b, offset_of!(LaunchHeader, args));
         return b.load(ty, constant.at(offset as i32), block);
     };

@@ -4,20 +4,18 @@
 //! and its assumptions met. Any other gang is run packet by packet by the *general* one, which
 //! assumes nothing and masks the lanes that overhang the tile.
 
-use gantry_ir::{Binary, Builder, Compare, Edge, Function, Op, Pos, Query, Space, Type, Value};
+use gantry_ir::{Binary, Builder, Compare, Edge, Function, Pos, Query, Type, Value};
 
-use super::prefix::{Prefix, active_prefix};
+use super::plan::Plan;
+use super::prefix::Prefix;
 use super::streaming::outgrows_caches;
-use super::turns::{Resumable, YIELD};
-use super::{MAX_GROUP_ITEMS, Scratch, Shared, Tiling};
-use crate::item::{Recompute, params};
-use crate::scalar::{
-    Effort, canonicalize_loops, drop_idle_pins, optimize_item, splice, unroll_partly,
-};
-use crate::vectorize::{
-    Analysed, Assume, Choice, Context, Flow, Gang, Grid, Limits, Remark, Team, choose_gang,
-    row_walks,
-};
+use super::turns::Resumable;
+use super::{Scratch, Shared, Tiling};
+use crate::edit::{Recompute, query};
+use crate::graph::param_types;
+use crate::item::params;
+use crate::scalar::{canonicalize_loops, splice};
+use crate::vectorize::{Analysed, Assume, Context, Flow, Gang, Remark};
 
 /// A box of work-items, as values in the launch function.
 #[derive(Clone, Copy)]
@@ -44,112 +42,15 @@ impl Tile {
     }
 }
 
-/// A region with the gang chosen for it.
-pub struct Plan {
-    func: Function,
-    flow: Flow,
-    pub choice: Choice,
-    /// The share of a tile's work-items that have anything to do.
-    share: f32,
-    /// The gang of the general version: a packet or a sub-group, unless barriers need the group.
-    general: Gang,
-    /// The extent in each dimension, where known, without the items that have nothing to do.
-    extent: [Option<u64>; 3],
-    /// A bound on dimension 0 that is only known as the region starts.
-    prefix: Option<Prefix>,
-    grid: Grid,
-    /// The only version, if sub-groups may wait for each other.
-    resumable: Option<Resumable>,
-}
-
 impl Plan {
-    /// `whole` is the gang to use if the region needs to run as one.
-    pub fn new(shared: &Shared, mut func: Function, mut whole: Option<Gang>) -> Self {
-        canonicalize_loops(&mut func);
-        if !shared.is_quick() && shared.packet != [1, 1] {
-            unroll_row_walks(shared, &mut func);
-        }
-        let sub_group_packets = shared.sub_group_packets(&func);
-        if sub_group_packets.is_some() && drop_idle_pins(&mut func) {
-            canonicalize_loops(&mut func);
-        }
-        let flow = Flow::new(&func);
-        let (mut extent, packet, keeps_state) = (shared.extent, shared.packet, shared.keeps_state);
-        let least = Gang { packet, packets: [sub_group_packets.unwrap_or(1), 1] };
-        let mut prefix = active_prefix(&func, &flow)
-            .filter(|_| shared.tiling == Tiling::Groups && whole.is_none());
-        if let Some(Prefix { limit, extra }) = prefix
-            && let (Some(limit), Some(extent)) = (func.as_const(limit), &mut extent[0])
-        {
-            *extent = (limit.min(*extent) + extra)
-                .max(1)
-                .next_multiple_of(least.extent(0).into())
-                .min(*extent);
-            prefix = None;
-        }
-        let takes_turns = flow.insts(&func).any(|(_, _, op)| op == YIELD);
-        if takes_turns {
-            whole = Some(sub_group_packets.map_or(Gang::SCALAR, |_| least));
-        }
-        let per_row = shared.extent[0].map_or(0, |width| width.div_ceil(packet[0].into()) as u32);
-        // Rows of packets can only be ganged if the distance between their frames is known.
-        let height = extent[1].filter(|_| !keeps_state || shared.extent[0].is_some());
-        let grid = shared.grid([extent[0], height], keeps_state.then_some(per_row));
-        let assume = match shared.tiling {
-            _ if shared.is_quick() => Assume::Nothing,
-            Tiling::Groups => Assume::AcrossGroups,
-            Tiling::Free => Assume::AcrossItems,
-        };
-        let forced = if packet == [1, 1] {
-            Some(0)
-        } else {
-            shared.request.packets.or(shared.is_quick().then_some(1))
-        };
-        let slices = extent[2].filter(|_| shared.tiling == Tiling::Free);
-        let team = slices.map(|slices| Team { threads: shared.request.threads, slices });
-        let target = shared.request.target;
-        let limits =
-            Limits { target, packet, grid, team, assume, forced, whole, sub_group_packets };
-        let choice = choose_gang(&func, &flow, limits);
-        let general = whole.unwrap_or(least);
-        let share =
-            extent[0].zip(shared.extent[0]).map_or(1.0, |(own, all)| own as f32 / all as f32);
-        let mut plan =
-            Self { func, flow, choice, share, general, extent, prefix, grid, resumable: None };
-        plan.resumable = takes_turns.then(|| Resumable::new(&plan.general_code(shared)));
-        plan
-    }
-
-    /// The scratch memory in which sub-groups wait for their turns.
-    pub fn turn_bytes(&self, shared: &Shared) -> usize {
-        let (Some(resumable), Some(sub_groups)) = (&self.resumable, shared.sub_groups) else {
-            return 0;
-        };
-        let most = |d| shared.facts.query_ranges.get(&Query::LocalSize(d)).map(|it| *it.end());
-        let items = (0..3).map(most).product::<Option<u64>>().unwrap_or(u64::MAX);
-        let positions = sub_groups.positions(items.min(MAX_GROUP_ITEMS as u64));
-        positions.div_ceil(self.general.extent(0).into()) as usize * resumable.state_bytes as usize
-    }
-
-    fn general_code(&self, shared: &Shared) -> Function {
+    pub fn general_code(&self, shared: &Shared) -> Function {
         if self.general == Gang::SCALAR {
             return self.func.clone();
         }
         let clips = [0, 1].map(|dimension| self.overhangs(self.general, dimension));
-        let clipped =
-            clips.contains(&true).then(|| self.clipped(clips)).map(|func| (Flow::new(&func), func));
-        let (flow, func) =
-            clipped.as_ref().map_or((&self.flow, &self.func), |(flow, func)| (flow, func));
-        Analysed::new(func, flow, self.general, self.grid, Assume::Nothing)
+        let clipped = self.clipped(clips);
+        self.analyse(clipped.as_ref(), self.general, Assume::Nothing)
             .widen(&mut shared.context(None))
-    }
-
-    pub fn cycles_per_item(&self) -> f32 {
-        self.choice.cycles_per_item * self.share
-    }
-
-    pub fn has_loops(&self) -> bool {
-        self.flow.loops.inner_first().next().is_some()
     }
 
     /// Whether a step of `gang` can reach past the extent.
@@ -158,10 +59,22 @@ impl Plan {
         self.extent[dimension].map_or(step > 1, |extent| extent % step != 0)
     }
 
+    /// Analyses the clipped copy of the region if there is one, and otherwise the region.
+    fn analyse<'a>(
+        &'a self,
+        clipped: Option<&'a (Flow, Function)>,
+        gang: Gang,
+        assume: Assume,
+    ) -> Analysed<'a> {
+        let (flow, func) = clipped.map_or((&self.flow, &self.func), |(flow, func)| (flow, func));
+        Analysed::new(func, flow, gang, self.grid, assume)
+    }
+
     /// A copy of the region that does nothing for work-items past the extent, in these dimensions.
-    fn clipped(&self, dimensions: [bool; 2]) -> Function {
-        let types: Vec<Type> =
-            self.func.params().iter().map(|&param| self.func.ty(param)).collect();
+    /// `None` if there are none.
+    fn clipped(&self, dimensions: [bool; 2]) -> Option<(Flow, Function)> {
+        dimensions.contains(&true).then_some(())?;
+        let types = param_types(&self.func);
         let mut func = Function::new(self.func.name.clone(), &types, Type::VOID);
         let args = func.params().to_vec();
         let mut b = Builder::new(&mut func, Function::ENTRY);
@@ -184,7 +97,7 @@ impl Plan {
         splice(&mut b, &self.func, &args);
         b.jump(done);
         canonicalize_loops(&mut func);
-        func
+        Some((Flow::new(&func), func))
     }
 
     pub fn emit(
@@ -215,11 +128,8 @@ impl Plan {
                 .is_some_and(|extent| extent <= gang.extent(dimension).into());
             self.overhangs(gang, dimension) && (is_only_gang || shared.is_quick())
         });
-        let clipped =
-            clips.contains(&true).then(|| self.clipped(clips)).map(|func| (Flow::new(&func), func));
-        let (flow, func) =
-            clipped.as_ref().map_or((&self.flow, &self.func), |(flow, func)| (flow, func));
-        let main = Analysed::new(func, flow, gang, self.grid, self.choice.assume);
+        let clipped = self.clipped(clips);
+        let main = self.analyse(clipped.as_ref(), gang, self.choice.assume);
         let main_code = main.widen(&mut shared.context(remarks));
 
         runner.for_each_gang(b, |b, position| {
@@ -254,44 +164,6 @@ impl Plan {
     }
 }
 
-fn unroll_row_walks(shared: &Shared, func: &mut Function) {
-    let flow = Flow::new(func);
-    if flow.loops.inner_first().next().is_none() {
-        return;
-    }
-    let grid = shared.grid([None; 2], None);
-    let walks =
-        row_walks(&Analysed::new(func, &flow, Gang::single(shared.packet), grid, Assume::Nothing));
-    let (headers, factors): (Vec<_>, Vec<_>) = walks.into_iter().unzip();
-    if factors.into_iter().min().is_some_and(|factor| unroll_partly(func, &headers, factor)) {
-        optimize_item(func, shared.facts, Effort::Quick);
-        canonicalize_loops(func);
-    }
-}
-
-/// Whether some region has a global atomic, or a global store to an address from data, and none can
-/// wait in a loop for what another thread writes.
-pub fn contends(plans: &[Plan]) -> bool {
-    let (mut writes, mut may_wait) = (false, false);
-    for Plan { func, flow, .. } in plans {
-        for (block, value, op) in flow.insts(func) {
-            writes |= match op {
-                Op::Atomic(_, space) => space == Space::Global,
-                Op::Store(mem) => {
-                    mem.space == Space::Global && flow.origin(func[value].args[0]).is_own_data()
-                }
-                _ => false,
-            };
-            let is_seen = matches!(op, Op::Atomic(_, Space::Global | Space::Generic))
-                || op.mem().is_some_and(|mem| mem.volatile);
-            // A loop around a barrier is no loop within a region.
-            may_wait |=
-                is_seen && flow.is_used(value) && (flow.loops.depth(block) > 0 || plans.len() > 1);
-        }
-    }
-    writes && !may_wait
-}
-
 fn all(b: &mut Builder, conditions: &[Value]) -> Option<Value> {
     conditions.iter().copied().reduce(|x, y| b.binary(Binary::And, x, y))
 }
@@ -316,11 +188,8 @@ impl Runner<'_> {
             place[0] = b.resize(Type::I32, false, position[2]);
             for dimension in [1, 0] {
                 let step = i64::from(self.shared.packet[dimension]);
-                let size = super::query(
-                    b,
-                    Query::EnqueuedLocalSize(self.shared.axes[dimension]),
-                    Type::I32,
-                );
+                let size =
+                    query(b, Query::EnqueuedLocalSize(self.shared.axes[dimension]), Type::I32);
                 let padded = b.binary_imm(Binary::Add, size, step - 1);
                 let at = b.resize(Type::I32, false, position[dimension]);
                 let counts = [b.binary_imm(Binary::DivU, padded, step), b.int(Type::I32, step)];
@@ -415,10 +284,6 @@ impl Runner<'_> {
 }
 
 impl Shared<'_> {
-    fn grid(&self, extent: [Option<u64>; 2], packets_per_row: Option<u32>) -> Grid {
-        Grid { extent, packets_per_row, sub_group_size: self.sub_groups.map_or(1, |it| it.size) }
-    }
-
     fn context<'a>(&'a self, remarks: Option<&'a mut Vec<Remark>>) -> Context<'a> {
         Context {
             facts: self.facts,

@@ -5,6 +5,7 @@ mod arrange;
 mod bind;
 mod header;
 mod items;
+mod plan;
 mod prefix;
 mod scratch;
 mod streaming;
@@ -12,14 +13,14 @@ mod sub_groups;
 mod tiles;
 mod turns;
 
-use gantry_ir::{Builder, Function, Op, Query, Space, Target, Type, Value};
+use gantry_ir::{Function, Op, Query, Space, Target, Type};
 
 use arrange::{Arrangement, Shared, arrange};
 pub use header::{
     ARENA_PADDING_BYTES, LaunchHeader, MAX_GROUP_ITEMS, MAX_GROUP_PRIVATE_BYTES, MAX_PRIVATE_BYTES,
     TABLE_PADDING_BYTES,
 };
-use items::contends;
+use plan::contends;
 pub(crate) use scratch::{Scratch, from_word, to_word, word_type};
 
 use crate::Facts;
@@ -184,10 +185,4 @@ fn id_type(facts: &Facts) -> Type {
         ids.is_some_and(|ids| *ids.end() <= i32::MAX as u64)
     };
     if (0..3).all(is_small) { Type::I32 } else { Type::I64 }
-}
-
-/// A fact of the launch, in type `ty`.
-pub(crate) fn query(b: &mut Builder, query: Query, ty: Type) -> Value {
-    let wide = b.push(Op::Query(query), Type::I64, &[]);
-    b.resize(ty, false, wide)
 }

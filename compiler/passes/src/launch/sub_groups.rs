@@ -8,12 +8,13 @@
 //!                                                       y  0 ... 0  1 ...  1 |  1 ...  1  2 ...  2
 
 use gantry_ir::{
-    Binary, Builder, Compare, DEFAULT_SUB_GROUP_SIZE, Function, Op, Query, SubGroupOp, Type, Value,
+    Binary, Builder, Compare, DEFAULT_SUB_GROUP_SIZE, Function, Op, Query, Type, Value,
 };
 
-use super::{id_type, query};
+use super::id_type;
+use super::turns::YIELD;
 use crate::Facts;
-use crate::item::rewrite;
+use crate::edit::{product, query, rewrite};
 use crate::scalar::splice;
 
 /// What the sub-groups of a kernel ask of its arrangement.
@@ -33,7 +34,7 @@ impl SubGroups {
     pub fn of(func: &Function, facts: &Facts, lanes: u32) -> Option<Self> {
         let mut ops = func.insts.values().map(|inst| inst.op).filter(|op| op.is_sub_group());
         let first = ops.next()?;
-        let take_turns = ops.chain([first]).any(|op| op == Op::SubGroup(SubGroupOp::Yield));
+        let take_turns = ops.chain([first]).any(|op| op == YIELD);
         let size = sub_group_size(facts);
         let is_one_row = (1..3).all(|d| facts.known(Query::EnqueuedLocalSize(d)) == Some(1));
         let width = if is_one_row { Query::EnqueuedLocalSize(0) } else { Query::LocalSize(0) };
@@ -133,11 +134,6 @@ impl SubGroups {
 
 fn sub_group_size(facts: &Facts) -> u32 {
     facts.known(Query::SubGroupSize).map_or(DEFAULT_SUB_GROUP_SIZE, |size| size as u32)
-}
-
-fn product(b: &mut Builder, [x, y, z]: [Value; 3]) -> Value {
-    let plane = b.binary(Binary::Mul, x, y);
-    b.binary(Binary::Mul, plane, z)
 }
 
 fn items_before(b: &mut Builder, dimension: u8, ty: Type) -> Value {

@@ -5,9 +5,11 @@ use std::mem::offset_of;
 use gantry_ir::{Binary, Block, Builder, Compare, Edge, Function, Op, Query, Type, Value};
 
 use super::bind::header_word;
-use super::items::{Plan, Tile};
-use super::{LaunchHeader, Scratch, Shared, Tiling, query};
+use super::items::Tile;
+use super::plan::Plan;
+use super::{LaunchHeader, Scratch, Shared, Tiling};
 use crate::barriers::{DONE, Schedule};
+use crate::edit::{leave_if_equal, query};
 use crate::vectorize::Remark;
 
 pub fn assemble(
@@ -75,10 +77,7 @@ fn clear_flag(b: &mut Builder, region: usize) {
 /// Goes to `target` if the scratch word holds the number of `region`.
 fn leave_if_named(b: &mut Builder, word: u32, region: usize, target: Block) {
     let named = Scratch::load(b, word, Type::I32);
-    let (is_next, otherwise) =
-        (b.compare_imm(Compare::Eq, named, region as i64), b.func.add_block());
-    b.branch(is_next, target, otherwise);
-    b.block = otherwise;
+    leave_if_equal(b, named, region as i64, target);
 }
 
 fn for_each_tile(b: &mut Builder, shared: &Shared, body: impl FnOnce(&mut Builder, Tile)) {

@@ -19,7 +19,8 @@ use gantry_ir::{
 
 use super::{Scratch, from_word, to_word, word_type};
 use crate::barriers::{cut_blocks, live_values};
-use crate::item::rewrite;
+use crate::edit::{leave_if_equal, rewrite};
+use crate::graph::{param_types, passed_on};
 use crate::scalar::{Duplicator, make_reducible, splice};
 use crate::vectorize::Flow;
 
@@ -76,9 +77,8 @@ fn find_polls(func: &mut Function) -> EntitySet<Value> {
 /// The values that the branches in loops are computed from.
 fn deciding_values(func: &Function, flow: &Flow) -> EntitySet<Value> {
     let mut inputs = SecondaryMap::<Value, Vec<Value>>::new();
-    for edge in flow.order.iter().flat_map(|&block| func[block].term.edges()) {
-        std::iter::zip(&func[edge.block].params, &edge.args)
-            .for_each(|(&param, &arg)| inputs[param].push(arg));
+    for (param, arg) in flow.order.iter().flat_map(|&block| passed_on(func, block)) {
+        inputs[param].push(arg);
     }
     let in_loops = flow.order.iter().filter(|&&block| flow.loops.depth(block) > 0);
     let mut pending: Vec<Value> =
@@ -102,7 +102,7 @@ pub struct Resumable {
 impl Resumable {
     /// `code` runs one sub-group, or one work-item.
     pub fn new(code: &Function) -> Self {
-        let types: Vec<Type> = code.params().iter().map(|&param| code.ty(param)).collect();
+        let types = param_types(code);
         let mut func =
             Function::new(code.name.clone(), &[&types[..], &[Type::PTR]].concat(), Type::BOOL);
         let (args, state) = (func.params()[..types.len()].to_vec(), func.params()[types.len()]);
@@ -127,7 +127,8 @@ impl Resumable {
 
         b.block = Function::ENTRY;
         let place = b.load(Type::I32, Mem::new(Space::Private), state);
-        let mut dispatch = go_if_at(&mut b, place, NOT_BEGUN, start);
+        leave_if_equal(&mut b, place, NOT_BEGUN, start);
+        let mut dispatch = b.block;
         let (mut copies, mut state_bytes) = (Duplicator::default(), PLACE_BYTES);
         for ((&resume, live), number) in resumes.iter().zip(&live).zip(1..) {
             let [save, restore] = [(); 2].map(|()| b.func.add_block());
@@ -148,7 +149,8 @@ impl Resumable {
             b.block = restore;
             b.jump(resume);
             b.block = dispatch;
-            dispatch = go_if_at(&mut b, place, number, restore);
+            leave_if_equal(&mut b, place, number, restore);
+            dispatch = b.block;
         }
         b.block = dispatch;
         b.jump(done);
@@ -181,13 +183,6 @@ impl Resumable {
 fn set_place(b: &mut Builder, state: Value, place: i64) {
     let place = b.int(Type::I32, place);
     b.store(Mem::new(Space::Private), state, place);
-}
-
-/// Branches to `target` if `place` is `number`, and gives the block for when it is not.
-fn go_if_at(b: &mut Builder, place: Value, number: i64, target: Block) -> Block {
-    let (is_there, otherwise) = (b.compare_imm(Compare::Eq, place, number), b.func.add_block());
-    b.branch(is_there, target, otherwise);
-    otherwise
 }
 
 /// Stores values in one block and loads them in another. Gives the bytes of state that takes.

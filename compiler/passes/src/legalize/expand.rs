@@ -103,23 +103,6 @@ impl Expander<'_> {
         }
     }
 
-    /// Another way to get a result, which suits the target better.
-    fn cheaper_form(&mut self, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
-        match (op, args) {
-            _ if !ty.is_packet() => None,
-            (Op::Binary(Binary::Add), &[x, y]) => self.add_if(x, y).or_else(|| self.add_if(y, x)),
-            // Adders are idle more often than multipliers, and quicker.
-            (Op::Binary(Binary::FMul), &[x, y])
-                if self.func().as_const(y) == Some(float_bits(ty.lane(), 2.0)) =>
-            {
-                Some(self.binary(Binary::FAdd, x, x))
-            }
-            (Op::Binary(Binary::Mul), &[x, y]) => self.multiply_by_shifting(x, y),
-            (Op::Compare(op @ (Compare::Eq | Compare::Ne)), &[x, y]) => self.test_longs(op, x, y),
-            _ => self.editor.lift_negations(op, ty, args),
-        }
-    }
-
     /// What stands for a value of the original function.
     pub fn replacement(&mut self, value: Value) -> Value {
         let ty = self.ty(value);

@@ -95,46 +95,6 @@ impl Expander<'_> {
         }
     }
 
-    /// `x + y`, where `y` is zero in the lanes that a mask leaves out.
-    pub fn add_if(&mut self, x: Value, y: Value) -> Option<Value> {
-        let inst = &self.func()[y];
-        let (Op::Select, &[mask, step, otherwise]) = (inst.op, &inst.args[..]) else { return None };
-        let step =
-            self.func().as_signed(step).filter(|_| self.func().as_const(otherwise) == Some(0))?;
-        if self.target.has_mask_registers() {
-            let sum = self.binary(Add, x, step);
-            return Some(self.select(mask, sum, x));
-        }
-        (step == 1).then(|| {
-            let minus_one = self.cast(Cast::Sext, self.ty(x), mask);
-            self.binary(Sub, x, minus_one)
-        })
-    }
-
-    /// Tests the low bits of 64-bit lanes where they are, since truncating moves lanes.
-    pub fn test_longs(&mut self, op: Compare, x: Value, y: Value) -> Option<Value> {
-        let func = self.func();
-        let (Op::Binary(And), &[short, bits]) = (func[x].op, &func[x].args[..]) else {
-            return None;
-        };
-        let (Op::Cast(Cast::Trunc), &[long]) = (func[short].op, &func[short].args[..]) else {
-            return None;
-        };
-        let (bits, wanted) = (func.as_const(bits)? as i64, func.as_const(y)? as i64);
-        let tested = self.binary(And, long, bits);
-        Some(self.compare(op, tested, wanted))
-    }
-
-    /// Without AVX-512, a product of 64-bit lanes takes at least five instructions.
-    pub fn multiply_by_shifting(&mut self, x: Value, y: Value) -> Option<Value> {
-        let is_slow = self.target != Target::Avx512 && self.ty(x).bits() == 64;
-        let factor = self.func().as_const(y).filter(|_| is_slow)?;
-        let near = [(Add, factor.wrapping_sub(1)), (Sub, factor.wrapping_add(1))];
-        let (op, power) = near.into_iter().find(|(_, power)| power.is_power_of_two())?;
-        let shifted = self.binary(Shl, x, i64::from(power.ilog2()));
-        Some(self.binary(op, shifted, x))
-    }
-
     /// Changes a shift count, as a scalar if it is the same in every lane.
     pub fn on_count(&mut self, count: Value, change: impl Fn(&mut Self, Value) -> Value) -> Value {
         if self.func()[count].op != Op::Splat {

@@ -123,24 +123,13 @@ impl Expander<'_> {
 
     pub fn expand_atomic(&mut self, op: AtomicOp, space: Space, ty: Type, args: &[Value]) -> Value {
         let (int, address) = (ty.as_int(), args[0]);
-        let combine = match op {
-            AtomicOp::Add => Add,
-            AtomicOp::And => And,
-            AtomicOp::Or => Or,
-            AtomicOp::Xor => Xor,
-            AtomicOp::MinS => MinS,
-            AtomicOp::MinU => MinU,
-            AtomicOp::MaxS => MaxS,
-            AtomicOp::MaxU => MaxU,
-            AtomicOp::FAdd => FAdd,
-            AtomicOp::Load | AtomicOp::Exchange | AtomicOp::CompareExchange => {
-                let mut args = Args::from_slice(args);
-                for arg in &mut args[1..] {
-                    *arg = self.cast(Cast::Bitcast, int, *arg);
-                }
-                let old = self.emit(Op::Atomic(op, space), int, &args);
-                return self.cast(Cast::Bitcast, ty, old);
+        let Some(combine) = op.arithmetic() else {
+            let mut args = Args::from_slice(args);
+            for arg in &mut args[1..] {
+                *arg = self.cast(Cast::Bitcast, int, *arg);
             }
+            let old = self.emit(Op::Atomic(op, space), int, &args);
+            return self.cast(Cast::Bitcast, ty, old);
         };
         let first = self.emit(Op::Atomic(AtomicOp::Load, space), int, &[address]);
         let [attempt, done] = [(); 2].map(|()| self.editor.add_block(false));

@@ -7,7 +7,7 @@
 use gantry_ir::{Binary, Builder, Function, Op, Target, Value};
 use smallvec::SmallVec;
 
-use crate::item::rewrite;
+use crate::edit::rewrite;
 
 /// Tells whether the packets were short.
 pub fn fill_short_packets(func: &mut Function, target: Target) -> bool {

@@ -15,6 +15,7 @@
 //! Cost: linear. Tests: `ult/tests/ult/backend/`.
 
 mod abilities;
+mod cheaper;
 mod convert;
 mod dot_product;
 mod editor;

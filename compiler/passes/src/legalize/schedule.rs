@@ -12,6 +12,8 @@ use gantry_ir::cfg::Cfg;
 use gantry_ir::{Function, Op, Space, Target, Value};
 use rustc_hash::FxHashMap;
 
+use crate::sets::DisjointSets;
+
 /// The fewest chains in a batch that keep the arithmetic units busy.
 const MIN_CHAINS: usize = 4;
 /// An order must lower the excess by this part of itself, to pay for the overlap that it loses.
@@ -117,21 +119,13 @@ impl Scheduler<'_> {
     /// operands, before any arithmetic on packets, is in none, as many sets may share it.
     fn chains(&self, stretch: &[Value]) -> (FxHashMap<Value, usize>, usize) {
         let mut positions: FxHashMap<Value, usize> = FxHashMap::default();
-        let mut parents: Vec<usize> = (0..stretch.len()).collect();
-        let root = |parents: &mut [usize], mut node: usize| {
-            while parents[node] != node {
-                parents[node] = parents[parents[node]];
-                node = parents[node];
-            }
-            node
-        };
+        let mut chains = DisjointSets::new(stretch.len());
         for (position, &value) in stretch.iter().enumerate() {
             let inst = &self.func[value];
             let mut is_shared = !inst.ty.is_packet()
                 || matches!(inst.op, Op::Splat | Op::Load(_) | Op::LoadPieces(_) | Op::Shuffle(_));
             for operand in inst.args.iter().filter_map(|arg| positions.get(arg)) {
-                let joined = root(&mut parents, *operand);
-                parents[joined] = position;
+                chains.join(position, *operand);
                 is_shared = false;
             }
             if !is_shared {
@@ -142,7 +136,7 @@ impl Scheduler<'_> {
         for value in stretch {
             if let Some(position) = positions.get_mut(value) {
                 let next = numbers.len();
-                *position = *numbers.entry(root(&mut parents, *position)).or_insert(next);
+                *position = *numbers.entry(chains.find(*position)).or_insert(next);
             }
         }
         (positions, numbers.len())

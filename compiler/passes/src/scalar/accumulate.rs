@@ -11,8 +11,8 @@ use gantry_ir::{Block, Builder, Cast, Function, Op, Value};
 
 use super::alias::{Aliasing, Effect};
 use super::blocks::split_edge;
-use super::graph::{Graph, Homes};
 use super::replace::Replacements;
+use crate::graph::{Graph, Homes};
 
 /// The most accesses of one loop that are considered.
 pub const MAX_CANDIDATES: usize = 32;

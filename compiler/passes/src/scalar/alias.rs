@@ -2,18 +2,10 @@
 
 use cranelift_entity::SecondaryMap;
 use gantry_ir::cfg::Cfg;
-use gantry_ir::{
-    ArgInfo, ArgKind, Binary, Cast, Function, GlobalId, Inst, Mem, Op, Slot, Space, Type, Value,
-};
+use gantry_ir::{ArgKind, Function, GlobalId, Inst, Mem, Op, Slot, Space, Type, Value};
 
-use super::graph::{incoming, is_reentered, value_table};
 use crate::Facts;
-
-/// The argument whose bytes in the argument block include `offset`.
-pub fn argument_at<'f>(facts: &Facts<'f>, offset: u32) -> Option<&'f ArgInfo> {
-    let arg = facts.args[..facts.args.partition_point(|arg| arg.offset <= offset)].last()?;
-    (offset - arg.offset < arg.kind.block_bytes()).then_some(arg)
-}
+use crate::graph::{incoming, is_reentered, value_table};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Object {
@@ -123,7 +115,7 @@ impl Aliasing {
             Op::GlobalAddr(id) => origin(facts.module.globals[id].space, Object::Variable(id)),
             Op::ArgBlock => Some(Origin { space: Space::Constant, object: None }),
             Op::Arg(offset) => {
-                let arg = argument_at(facts, offset).filter(|arg| arg.offset == offset);
+                let arg = facts.argument_at(offset).filter(|arg| arg.offset == offset);
                 match arg.map(|arg| arg.kind) {
                     Some(ArgKind::Buffer(space)) => origin(space, Object::Argument(offset)),
                     Some(ArgKind::Image(..)) => origin(Space::Global, Object::Argument(offset)),
@@ -214,35 +206,4 @@ pub fn infer_spaces(func: &mut Function, cfg: &Cfg, aliasing: &Aliasing) {
             }
         }
     }
-}
-
-/// The offsets of the buffer arguments that have an atomic, or a load whose address does not follow
-/// from ids and counters by sums and products alone.
-pub fn indexed_by_data(func: &Function, cfg: &Cfg, facts: &Facts) -> Vec<u32> {
-    let aliasing = Aliasing::new(func, cfg, facts);
-    let (mut is_data, mut buffers) = (value_table(func, false), Vec::new());
-    // The second sweep sees what comes round a loop.
-    for &block in cfg.order().iter().chain(cfg.order()) {
-        for &value in &func[block].insts {
-            let inst = &func[value];
-            let is_mixed = matches!(inst.op, Op::Load(_) | Op::Cast(Cast::FToS | Cast::FToU))
-                || matches!(inst.op, Op::Binary(Binary::And | Binary::ShrU));
-            is_data[value] = is_mixed || inst.args.iter().any(|&arg| is_data[arg]);
-            let counts = matches!(inst.op, Op::Atomic(..))
-                || (matches!(inst.op, Op::Load(_)) && is_data[inst.args[0]]);
-            if counts
-                && let Origin { space: Space::Global | Space::Constant, object } =
-                    aliasing.origin(inst.args[0], Space::Generic)
-                && let Some(Object::Argument(offset)) = object
-            {
-                buffers.push(offset);
-            }
-        }
-        for edge in func[block].term.edges() {
-            for (&param, &arg) in func[edge.block].params.iter().zip(&edge.args) {
-                is_data[param] |= is_data[arg];
-            }
-        }
-    }
-    buffers
 }

@@ -6,8 +6,8 @@ use cranelift_entity::SecondaryMap;
 use gantry_ir::cfg::Cfg;
 use gantry_ir::{Block, Edge, Function, Terminator, Value};
 
-use super::graph::{count_uses, is_reentered};
 use super::replace::Replacements;
+use crate::graph::{count_uses, is_reentered};
 
 /// The most parameters of a block that edges are led past.
 const MAX_THREADED_PARAMS: usize = 64;

@@ -17,7 +17,7 @@ use gantry_ir::loops::Loop;
 use gantry_ir::{Block, Builder, Edge, Function, Op, SubGroupOp, Terminator, Type, Value};
 
 use super::dead_code::{bypass_trivial_params, remove_dead_code};
-use super::graph::Graph;
+use crate::graph::Graph;
 
 const NEVER: Op = Op::SubGroup(SubGroupOp::Never);
 

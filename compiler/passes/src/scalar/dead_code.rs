@@ -3,8 +3,8 @@
 use gantry_ir::cfg::Cfg;
 use gantry_ir::{Function, Op, Value};
 
-use super::graph::{incoming, is_reentered, value_table};
 use super::replace::Replacements;
+use crate::graph::{incoming, is_reentered, value_table};
 
 /// Replaces each parameter that gets only itself and one other value. Repeating that leaves none
 /// to spare in a reducible graph (Aycock and Horspool). The parameters stay, unused.

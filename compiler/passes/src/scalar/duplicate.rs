@@ -7,7 +7,7 @@ use gantry_ir::cfg::Cfg;
 use gantry_ir::ssa::{Variable, Variables};
 use gantry_ir::{Block, Function, Value};
 
-use super::graph::{Homes, uses_in};
+use crate::graph::{Homes, uses_in};
 
 #[derive(Default)]
 pub struct Duplicator {

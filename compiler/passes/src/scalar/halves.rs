@@ -21,7 +21,8 @@ use gantry_ir::eval::eval;
 use gantry_ir::{Args, Binary, Builder, Cast, Function, Op, Type, Unary, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::item::rewrite;
+use crate::edit::rewrite;
+use crate::graph::passed_on;
 
 const FROM_HALF: Op = Op::Cast(Cast::FromHalf);
 const TO_HALF: Op = Op::Cast(Cast::ToHalf);
@@ -52,11 +53,9 @@ impl Carriers {
         for &block in cfg.order() {
             let reads = func[block].insts.iter().filter(|&&value| func[value].op == FROM_HALF);
             pending.extend(reads.map(|&value| func[value].args[0]));
-            for edge in func[block].term.edges() {
-                let pairs = func[edge.block].params.iter().zip(&edge.args);
-                for (&param, &arg) in pairs.filter(|&(_, &arg)| func.ty(arg) == Type::I16) {
-                    passed.entry(param).or_default().push(arg);
-                }
+            for (param, arg) in passed_on(func, block).filter(|&(_, arg)| func.ty(arg) == Type::I16)
+            {
+                passed.entry(param).or_default().push(arg);
             }
         }
 

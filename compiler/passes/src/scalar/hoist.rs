@@ -11,8 +11,8 @@ use gantry_ir::{Binary, Block, Function, Op, Space, Unary, Value};
 use super::accumulate::{MAX_CANDIDATES, accesses_to};
 use super::alias::{Aliasing, Effect, Location};
 use super::fold::Stage;
-use super::graph::{Graph, Homes, count_uses};
 use crate::Facts;
+use crate::graph::{Graph, Homes, count_uses, insts_in};
 
 /// The most distinct writes of a loop that are told apart.
 const MAX_WRITES: usize = 64;
@@ -21,7 +21,7 @@ const SPARE_PACKETS: i32 = 16;
 const SPARE_CONDITIONS: i32 = 2;
 
 /// What a loop may write.
-pub struct LoopWrites<'a> {
+struct LoopWrites<'a> {
     aliasing: &'a Aliasing,
     /// `None` if that may be anything.
     locations: Option<Vec<Location>>,
@@ -30,7 +30,7 @@ pub struct LoopWrites<'a> {
 }
 
 impl<'a> LoopWrites<'a> {
-    pub fn new(
+    fn new(
         func: &Function,
         graph: &Graph,
         homes: &Homes,
@@ -38,7 +38,7 @@ impl<'a> LoopWrites<'a> {
         id: Loop,
     ) -> Self {
         let mut this = Self { aliasing, locations: Some(Vec::new()), pins_loads: false };
-        for &value in graph.loops[id].blocks.iter().flat_map(|&block| &func[block].insts) {
+        for value in insts_in(func, &graph.loops[id].blocks) {
             match (aliasing.effect(func, value), &mut this.locations) {
                 (Effect::None | Effect::Reads(_), _) => {}
                 (Effect::Writes(mut write), Some(known)) if known.len() < MAX_WRITES => {
@@ -59,7 +59,7 @@ impl<'a> LoopWrites<'a> {
 
     /// Whether a load from an invariant address may leave the loop. Across a barrier, loading
     /// again is cheaper than saving the value.
-    pub fn spares(&self, read: Location) -> bool {
+    fn spares(&self, read: Location) -> bool {
         match &self.locations {
             Some(writes) => !writes.iter().any(|&write| self.aliasing.may_overlap(write, read)),
             None => read.origin.space == Space::Constant && !self.pins_loads,

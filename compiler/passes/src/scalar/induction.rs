@@ -11,21 +11,17 @@
 use gantry_ir::loops::Loop;
 use gantry_ir::{Binary, Compare, Flags, Function, Inst, Op, Value};
 
-use super::graph::{Graph, Homes};
 use super::variance::Variance;
+use crate::graph::{Graph, Homes};
 
-/// Tells whether it split a counter.
-pub fn share_counters(func: &mut Function, graph: &Graph) -> bool {
+pub fn share_counters(func: &mut Function, graph: &Graph) {
     let (variance, homes) = (Variance::new(func, &graph.cfg, 3), Homes::new(func, &graph.cfg));
-    let mut changed = false;
     for id in graph.loops.inner_first() {
         let has_barrier = graph.insts(func, id).any(|inst| inst.op == Op::Barrier);
         for index in 0..func[graph.loops[id].header].params.len() {
-            changed |=
-                share_counter(func, graph, &variance, &homes, id, index, has_barrier).is_some();
+            share_counter(func, graph, &variance, &homes, id, index, has_barrier);
         }
     }
-    changed
 }
 
 fn share_counter(

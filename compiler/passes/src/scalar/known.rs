@@ -6,7 +6,7 @@
 use cranelift_entity::SecondaryMap;
 use gantry_ir::{Binary, Cast, Flags, Function, Inst, Op, Type, Unary, Value};
 
-use super::graph::value_table;
+use crate::graph::value_table;
 
 /// What is known of the values of a function.
 #[derive(Default)]
@@ -79,6 +79,16 @@ pub fn zero_bits(func: &Function, value: Value) -> u32 {
         }
     }
     search(func, value, 7)
+}
+
+/// `value` as another plus a constant, which may be zero.
+pub fn split_addend(func: &Function, value: Value) -> (Value, i64) {
+    match (func[value].op, &func[value].args[..]) {
+        (Op::Binary(Binary::Add) | Op::PtrAdd, &[x, y]) => {
+            func.as_signed(y).map_or((value, 0), |y| (x, y))
+        }
+        _ => (value, 0),
+    }
 }
 
 impl Known {

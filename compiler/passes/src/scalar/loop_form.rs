@@ -3,10 +3,10 @@
 
 use gantry_ir::{Block, Builder, Edge, Function, Terminator};
 
-use super::graph::Graph;
-use super::inline::compacted;
 use super::reducible::reducible_graph;
 use super::selects::merge_edges;
+use super::splice::{compacted, join_returns};
+use crate::graph::Graph;
 
 /// Leaves no irreducible cycle and no unreachable block, each loop in canonical form, at most one
 /// block that returns, and no branch with both edges to one block.
@@ -15,14 +15,8 @@ pub fn canonicalize_loops(func: &mut Function) {
     let blocks = graph.cfg.order().iter().copied();
     let returns: Vec<Block> = blocks.filter(|&block| func[block].term.edges().is_empty()).collect();
     if returns.len() > 1 {
-        let exit = func.add_block();
-        let result = (!func.result.is_void()).then(|| func.add_param(exit, func.result));
+        let (exit, result) = join_returns(func, &returns, func.result);
         func[exit].term = Terminator::Return(result);
-        for block in returns {
-            let given = func[block].term.operand();
-            let value = result.map(|_| given.unwrap_or_else(|| func.undef(func.result)));
-            func[block].term = Terminator::Jump(Edge::new(exit, value.as_slice()));
-        }
     }
     for block in func.blocks.keys() {
         select_between_twin_edges(func, block);

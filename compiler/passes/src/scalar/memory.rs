@@ -8,8 +8,8 @@ use gantry_ir::{Block, Builder, Cast, Function, Mem, Op, Space, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::alias::{Aliasing, Effect, Location};
-use super::graph::{Graph, is_reentered};
 use super::replace::Replacements;
+use crate::graph::{Graph, insts_in, is_reentered};
 
 /// The most writes that a load is moved past.
 const MAX_PASSED_WRITES: usize = 96;
@@ -73,7 +73,7 @@ impl Forwarder<'_> {
             return self.log.push(None);
         };
         let start = self.log.len();
-        for &value in loops[id].blocks.iter().flat_map(|&block| &func[block].insts) {
+        for value in insts_in(func, &loops[id].blocks) {
             let write = match self.aliasing.effect(func, value) {
                 Effect::None | Effect::Reads(_) => continue,
                 Effect::Writes(location) if self.log.len() - start < MAX_LOOP_TARGETS => {

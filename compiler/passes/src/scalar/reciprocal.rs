@@ -6,8 +6,8 @@
 
 use gantry_ir::{Binary, Builder, Compare, Function, Inst, Op, Unary, Value};
 
-use super::graph::{Graph, Homes};
 use super::replace::Replacements;
+use crate::graph::{Graph, Homes};
 
 /// Tells whether it replaced a division.
 pub fn divide_by_reciprocals(func: &mut Function, graph: &Graph) -> bool {

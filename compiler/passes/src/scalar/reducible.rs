@@ -6,9 +6,10 @@
 
 use cranelift_entity::SecondaryMap;
 use gantry_ir::cfg::Cfg;
-use gantry_ir::{Block, Builder, Compare, Edge, Function, Type};
+use gantry_ir::{Block, Builder, Edge, Function, Type};
 
-use super::graph::Graph;
+use crate::edit::leave_if_equal;
+use crate::graph::Graph;
 
 pub fn make_reducible(func: &mut Function) {
     reducible_graph(func);
@@ -80,10 +81,7 @@ fn dispatch(func: &mut Function, cfg: &Cfg, entries: &[Block]) {
     let mut b = Builder::new(func, header);
     let last = onward.pop().expect("a cycle has entries");
     for (number, edge) in onward.into_iter().enumerate() {
-        let (chosen, next) =
-            (b.compare_imm(Compare::Eq, selector, number as i64), b.func.add_block());
-        b.branch(chosen, edge, next);
-        b.block = next;
+        leave_if_equal(&mut b, selector, number as i64, edge);
     }
     b.jump(last);
 }

@@ -8,7 +8,7 @@ use gantry_ir::loops::Loop;
 use gantry_ir::{Function, Op, Terminator};
 
 use super::duplicate::Duplicator;
-use super::graph::Graph;
+use crate::graph::Graph;
 
 /// The most instructions to copy for one loop.
 const MAX_HEADER_INSTS: usize = 24;

@@ -11,8 +11,8 @@ use gantry_ir::cfg::Cfg;
 use gantry_ir::{Binary, Block, Builder, Cast, Edge, Function, Inst, Op, Terminator, Unary, Value};
 
 use super::blocks::absorb_successor;
-use super::graph::is_reentered;
 use super::replace::Replacements;
+use crate::graph::is_reentered;
 
 /// The most work, in simple instructions, that one conversion may make unconditional.
 const MAX_COST: usize = 16;

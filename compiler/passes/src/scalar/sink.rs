@@ -7,7 +7,7 @@ use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use gantry_ir::{Block, Function, Value};
 
-use super::graph::{Graph, value_table};
+use crate::graph::{Graph, value_table};
 
 /// The most packets that cannot move which a sunk packet may be computed from.
 const MAX_ANCHORS: u8 = 3;

@@ -18,10 +18,10 @@ use gantry_ir::ssa::{Variable, Variables};
 use gantry_ir::{Binary, Builder, Cast, Compare, Function, Op, Slot, Type, Value};
 use smallvec::SmallVec;
 
-use super::graph::value_table;
 use super::known::low_bits;
 use super::replace::Replacements;
 use super::variance::Variance;
+use crate::graph::value_table;
 
 /// The most places that an access with a variable index may choose from.
 const MAX_CHOICES: u64 = 8;

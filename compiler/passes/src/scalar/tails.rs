@@ -9,7 +9,7 @@ use gantry_ir::cfg::Cfg;
 use gantry_ir::{Block, Builder, Edge, Function, Inst, Mem, Op, Terminator, Value};
 use smallvec::SmallVec;
 
-use super::graph::is_reentered;
+use crate::graph::is_reentered;
 
 /// How many operations deep two addresses are compared.
 const ADDRESS_DEPTH: u32 = 8;

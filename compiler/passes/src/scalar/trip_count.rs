@@ -12,9 +12,9 @@ use gantry_ir::{Binary, Block, Compare, Flags, Function, Inst, Op, Terminator, V
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::graph::{Graph, Homes};
 use super::known::{Known, Ranges};
 use super::orders::Orders;
+use crate::graph::{Graph, Homes};
 
 /// The most values that an exit may depend on.
 const MAX_SLICE: usize = 32;

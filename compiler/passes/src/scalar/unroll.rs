@@ -15,10 +15,10 @@ use super::Effort;
 use super::alias::{Aliasing, Object};
 use super::blocks::redirect;
 use super::duplicate::Duplicator;
-use super::graph::{Graph, Homes, incoming};
 use super::known::Ranges;
 use super::trip_count::{CountedExit, counted_exit};
 use crate::Facts;
+use crate::graph::{Graph, Homes, incoming};
 
 /// The largest private array that is worth unrolling for.
 const MAX_ARRAY_BYTES: u64 = 2048;

@@ -14,9 +14,10 @@ use gantry_ir::{Binary, Block, Builder, Compare, Edge, Function, Op, Terminator,
 
 use super::blocks::redirect;
 use super::duplicate::Duplicator;
-use super::graph::{Graph, Homes};
+use super::known::split_addend;
 use super::orders::Orders;
 use super::unroll::copy_trips;
+use crate::graph::{Graph, Homes};
 
 /// An exit that is not taken while a counter plus a constant is short of an invariant bound.
 struct Test {
@@ -53,16 +54,6 @@ pub fn unroll_partly(func: &mut Function, headers: &[Block], factor: u8) -> bool
     !plans.is_empty()
 }
 
-/// `value` as another plus a constant, which may be zero.
-fn split(func: &Function, value: Value) -> (Value, i64) {
-    match (func[value].op, &func[value].args[..]) {
-        (Op::Binary(Binary::Add) | Op::PtrAdd, &[x, y]) => {
-            func.as_signed(y).map_or((value, 0), |y| (x, y))
-        }
-        _ => (value, 0),
-    }
-}
-
 fn find_test(
     func: &Function,
     graph: &Graph,
@@ -79,9 +70,9 @@ fn find_test(
         true => (x, y, stays),
         false => (y, x, stays.swapped()),
     };
-    let (param, offset) = split(func, tested);
+    let (param, offset) = split_addend(func, tested);
     let counter = func[graph.loops[id].header].params.iter().position(|&own| own == param)?;
-    let (previous, step) = split(func, graph.back_edge(func, id).args[counter]);
+    let (previous, step) = split_addend(func, graph.back_edge(func, id).args[counter]);
     let stays_while = |op| {
         Orders::of(op)
             .is_some_and(|less| stays.contains(if step > 0 { less } else { less.swapped() }))

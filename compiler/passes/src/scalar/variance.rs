@@ -5,7 +5,7 @@ use cranelift_entity::SecondaryMap;
 use gantry_ir::cfg::Cfg;
 use gantry_ir::{Binary, Block, Cast, Edge, Function, Op, Query, Value};
 
-use super::graph::{incoming, value_table};
+use crate::graph::{incoming, value_table};
 
 const UNIFORM: u8 = u8::MAX;
 

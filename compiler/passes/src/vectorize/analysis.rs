@@ -17,6 +17,7 @@ use super::flow::Flow;
 use super::shape::{LowBits, OffsetTable, Shape};
 use super::sub_group;
 use super::transfer::Operation;
+use crate::graph::edge_between;
 
 /// Which values a gang may be assumed to keep clear of limits with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -199,8 +200,7 @@ impl Shapes {
         to: Block,
         index: usize,
     ) -> Option<Shape> {
-        let edge = func[from].term.edges().iter().find(|edge| edge.block == to)?;
-        let arg = edge.args[index];
+        let arg = edge_between(func, from, to)?.args[index];
         (func[arg].op != Op::Undef).then(|| self.at(func, flow, arg, from))
     }
 

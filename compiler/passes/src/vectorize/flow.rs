@@ -4,12 +4,12 @@
 //! Needs: loops in canonical form.
 
 use cranelift_entity::SecondaryMap;
-use cranelift_entity::packed_option::PackedOption;
 use gantry_ir::cfg::Cfg;
 use gantry_ir::dominators::Dominators;
 use gantry_ir::loops::{Loop, Loops};
 use gantry_ir::{Block, Function, Op, Value};
 
+use crate::graph::{Graph, Homes, count_uses, passed_on};
 use crate::item::params;
 
 pub struct Flow {
@@ -22,9 +22,9 @@ pub struct Flow {
     index: SecondaryMap<Block, u32>,
     /// For each block, the greatest index that an edge from what it dominates leads to.
     furthest: SecondaryMap<Block, u32>,
-    homes: SecondaryMap<Value, PackedOption<Block>>,
+    homes: Homes,
     origins: SecondaryMap<Value, Origin>,
-    used: SecondaryMap<Value, bool>,
+    uses: SecondaryMap<Value, u32>,
 }
 
 /// What a value is computed from.
@@ -58,29 +58,21 @@ impl Origin {
 
 impl Flow {
     pub fn new(func: &Function) -> Self {
-        let cfg = Cfg::new(func);
-        let dominators = Dominators::new(&cfg);
-        let loops = Loops::new(&cfg, &dominators);
+        let Graph { cfg, dominators, loops } = Graph::new(func);
         let order = compact_order(&dominators, &loops);
         let mut this = Self {
+            homes: Homes::new(func, &cfg),
+            uses: count_uses(func, &cfg),
             cfg,
             dominators,
             loops,
             order,
             index: SecondaryMap::new(),
             furthest: SecondaryMap::new(),
-            homes: SecondaryMap::with_capacity(func.insts.len()),
             origins: SecondaryMap::with_capacity(func.insts.len()),
-            used: SecondaryMap::with_capacity(func.insts.len()),
         };
         for (index, &block) in this.order.iter().enumerate() {
             this.index[block] = index as u32;
-            let data = &func[block];
-            for &value in data.params.iter().chain(&data.insts) {
-                this.homes[value] = block.into();
-                func[value].args.iter().for_each(|&arg| this.used[arg] = true);
-            }
-            data.term.uses().for_each(|value| this.used[value] = true);
         }
         for &block in this.order.iter().rev() {
             let own = func[block].term.successors().map(|next| this.index[next]);
@@ -111,11 +103,8 @@ impl Flow {
                 self.origins[value] =
                     inst.args.iter().fold(own, |all, &arg| all.union(self.origins[arg]));
             }
-            for edge in func[block].term.edges() {
-                for (&param, &arg) in func[edge.block].params.iter().zip(&edge.args) {
-                    self.origins[param] =
-                        self.origins[param].union(self.origins[arg]).union(executed);
-                }
+            for (param, arg) in passed_on(func, block) {
+                self.origins[param] = self.origins[param].union(self.origins[arg]).union(executed);
             }
         }
     }
@@ -134,15 +123,23 @@ impl Flow {
 
     /// The block that defines `value`; none for a constant.
     pub fn home(&self, value: Value) -> Option<Block> {
-        self.homes[value].expand()
+        self.homes.get(value)
     }
 
     pub fn origin(&self, value: Value) -> Origin {
         self.origins[value]
     }
 
+    pub fn use_count(&self, value: Value) -> u32 {
+        self.uses[value]
+    }
+
     pub fn is_used(&self, value: Value) -> bool {
-        self.used[value]
+        self.uses[value] > 0
+    }
+
+    pub fn has_loops(&self) -> bool {
+        self.loops.inner_first().next().is_some()
     }
 
     pub fn preheader(&self, id: Loop) -> Block {

@@ -9,7 +9,7 @@ use gantry_ir::{Binary, Builder, Cast, Compare, Function, Op, Type, Unary, Value
 use super::analysis::Shapes;
 use super::flow::Flow;
 use super::transfer::is_usual;
-use crate::item::Recompute;
+use crate::edit::Recompute;
 
 /// Emits the condition under which all of `shapes.assumed` have their shapes, for the gang whose
 /// lane 0 has the parameters `args`.

@@ -10,7 +10,7 @@ use gantry_ir::{Binary, Block, Function, Inst, Op, Space, Type, Unary, Value};
 use rustc_hash::FxHashMap;
 
 use super::choice::{Limits, Team};
-use super::widen::{Pattern, row_step};
+use super::widen::{LINE_BYTES, Pattern, row_step};
 use super::{Analysed, Assume, Flow, Gang, sub_group};
 
 /// How often a loop is taken to repeat.
@@ -369,17 +369,14 @@ impl Model<'_> {
         let row_bytes = size * gang.packets[1];
         if row_step(*gang, lanes, &[0], size.into()).is_some() && row_bytes >= 16 {
             // The rest of a cache line is likely to be gone before another gang wants it.
-            let waste = if is_streams { (64 / row_bytes).max(1) as f32 } else { 1.0 };
+            let waste =
+                if is_streams { (LINE_BYTES as u32 / row_bytes).max(1) as f32 } else { 1.0 };
             return test
                 + 3.0 * direct.max(1.0) * waste * if is_streams && is_store { 3.0 } else { 1.0 };
         }
         let streams = if is_streams { CYCLES_PER_STREAM * gang.lanes() as f32 } else { 0.0 };
         test + streams
-            + match Pattern::new(
-                &shapes.table.list(offsets)[..gang.packet_lanes()],
-                &[0],
-                size.into(),
-            ) {
+            + match Pattern::new(&lanes[..gang.packet_lanes()], &[0], size.into()) {
                 Pattern::Uniform => 0.5,
                 Pattern::Runs(runs) => direct * runs.len() as f32,
                 // Neighbouring accesses usually share the windows.

@@ -7,17 +7,13 @@ use gantry_ir::loops::Loop;
 use gantry_ir::{Binary, Block, Op, Value};
 
 use super::Analysed;
-use super::widen::Pattern;
+use super::widen::{LINE_BYTES, PIECE_BYTES, Pattern};
+use crate::graph::edge_between;
 
 /// The most instructions that unrolling may turn a loop into.
 const MAX_UNROLLED_INSTS: usize = 600;
-/// Taking a whole cache line at once keeps rows whose pitch is a power of two from evicting each
-/// other.
-const LINE_BYTES: usize = 64;
-/// The longest step along a row, as over vectors, for which that is worth it.
+/// The longest step along a row, as over vectors, for which unrolling is worth it.
 const MAX_PACE_BYTES: i64 = 32;
-/// Lanes leave a divergent loop early, so it is unrolled for only one piece.
-const PIECE_BYTES: usize = 16;
 
 /// The headers of such loops, each with the number of trips to join.
 pub fn row_walks(code: &Analysed) -> Vec<(Block, u8)> {
@@ -42,8 +38,10 @@ pub fn row_walks(code: &Analysed) -> Vec<(Block, u8)> {
                 .filter(|&pace| pace == size || (pace > 0 && pace <= MAX_PACE_BYTES && size >= 4))
         };
         let size = insts().filter_map(pace).max()? as usize;
+        // Taking a whole cache line at once keeps rows whose pitch is a power of two from evicting
+        // each other. Lanes leave a divergent loop early, so it takes only one piece.
         let bytes = if shapes.is_divergent_loop(id) { PIECE_BYTES } else { LINE_BYTES };
-        let factor = (bytes / size.max(4)).min(MAX_UNROLLED_INSTS / insts().count());
+        let factor = (bytes as usize / size.max(4)).min(MAX_UNROLLED_INSTS / insts().count());
         (factor >= 2).then(|| (flow.loops[id].header, 1 << factor.ilog2()))
     };
     flow.loops.inner_first().filter_map(factor).collect()
@@ -60,11 +58,7 @@ fn step(code: &Analysed, id: Loop, value: Value, depth: u32) -> Option<i64> {
     match func[value].op {
         Op::Param if home == flow.loops[id].header => {
             let index = func[home].params.iter().position(|&param| param == value)?;
-            let back = func[flow.loops[id].latches[0]]
-                .term
-                .edges()
-                .iter()
-                .find(|edge| edge.block == home)?;
+            let back = edge_between(func, flow.loops[id].latches[0], home)?;
             let next = &func[back.args[index]];
             (next.op == Op::Binary(Binary::Add) && next.args[0] == value)
                 .then(|| func.as_signed(next.args[1]))?

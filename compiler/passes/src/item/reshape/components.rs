@@ -13,7 +13,8 @@ use smallvec::SmallVec;
 
 use super::{new_id, replace_ids};
 use crate::Facts;
-use crate::scalar::{Aliasing, Variance, count_uses, incoming, zero_bits};
+use crate::graph::{count_uses, incoming, insts_in};
+use crate::scalar::{Aliasing, Variance, zero_bits};
 
 /// A value, or a store, for each component.
 type Bundle = SmallVec<[Value; 4]>;
@@ -103,8 +104,7 @@ impl<'a> Survey<'a> {
     }
 
     fn insts(&self) -> impl Iterator<Item = Value> + use<'a> {
-        let func = self.func;
-        self.cfg.order().iter().flat_map(move |&block| &func[block].insts).copied()
+        insts_in(self.func, self.cfg.order())
     }
 
     /// Whether these are loads, or stores, of consecutive elements.

@@ -10,8 +10,9 @@ mod rows;
 
 use gantry_ir::{Binary, Builder, Function, Op, Query, Type, Value};
 
-use super::{Tiling, choose_tiling, rewrite};
+use super::{Tiling, choose_tiling};
 use crate::Facts;
+use crate::edit::{query, rewrite};
 
 /// Rewrites `func` for another global size if that pays. Gives the size, and the facts that go with it.
 pub fn reshape<'a>(func: &mut Function, facts: &Facts<'a>) -> Option<([u64; 3], Facts<'a>)> {
@@ -36,8 +37,7 @@ pub fn reshape<'a>(func: &mut Function, facts: &Facts<'a>) -> Option<([u64; 3], 
 
 /// The new id along a dimension, as an `i32`.
 fn new_id(b: &mut Builder, dimension: u8) -> Value {
-    let wide = b.push(Op::Query(Query::GlobalId(dimension)), Type::I64, &[]);
-    b.resize(Type::I32, false, wide)
+    query(b, Query::GlobalId(dimension), Type::I32)
 }
 
 /// Computes every id of dimension 0 from `old_id`, and lets `replace` rewrite any other instruction.

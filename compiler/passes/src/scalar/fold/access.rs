@@ -5,7 +5,6 @@ use gantry_ir::{ArgKind, Binary, Cast, Flags, GlobalId, Linkage, Op, Space, Type
 use smallvec::SmallVec;
 
 use super::Folder;
-use crate::scalar::alias::argument_at;
 use crate::scalar::known::Known;
 
 /// How many operations deep to look for the constant part of an address.
@@ -135,7 +134,7 @@ impl Folder<'_> {
         }
         match self.func[inst.args[0]].op {
             Op::ArgBlock if !ty.is_packet() => {
-                let kind = argument_at(self.facts, offset)?.kind;
+                let kind = self.facts.argument_at(offset)?.kind;
                 (kind != ArgKind::Local).then(|| self.make(Op::Arg(offset), ty, &[]))
             }
             Op::GlobalAddr(id) => self.initial_value(id, ty, offset.into()),
@@ -171,8 +170,7 @@ impl Folder<'_> {
         };
         let bits = read_lane(ty, offset.into(), byte)?;
         // For local memory the block holds the size, while the instruction gives the address.
-        let is_local =
-            argument_at(self.facts, offset).is_some_and(|arg| arg.kind == ArgKind::Local);
+        let is_local = self.facts.argument_at(offset).is_some_and(|arg| arg.kind == ArgKind::Local);
         (!is_local).then(|| self.func.constant(ty, bits))
     }
 }

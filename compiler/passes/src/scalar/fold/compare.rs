@@ -1,8 +1,9 @@
 //! Rules for comparing integers.
 
-use gantry_ir::{Binary, Cast, Compare, Op, Scalar, Type, Value};
+use gantry_ir::{Binary, Cast, Compare, Scalar, Type, Value};
 
 use super::{Folder, Stage};
+use crate::scalar::known::split_addend;
 use crate::scalar::orders::Orders;
 
 impl Folder<'_> {
@@ -29,13 +30,14 @@ impl Folder<'_> {
 
     /// Two simpler values that are equal exactly when these are.
     fn simpler_equality(&mut self, x: Value, y: Value) -> Option<(Value, Value)> {
-        let ((x_base, x_offset), (y_base, y_offset)) = (self.addend(x), self.addend(y));
+        let [(x_base, x_offset), (y_base, y_offset)] =
+            [x, y].map(|side| split_addend(self.func, side));
         if x_base == y_base {
-            return Some((self.like(x, x_offset), self.like(x, y_offset)));
+            return Some((self.like(x, x_offset as u64), self.like(x, y_offset as u64)));
         }
         let constant = self.func.as_const(y).filter(|_| self.is_used_once(x))?;
         if x_offset != 0 {
-            return Some((x_base, self.like(x, constant.wrapping_sub(x_offset))));
+            return Some((x_base, self.like(x, constant.wrapping_sub(x_offset as u64))));
         }
         let difference = self.as_binary(Binary::Sub, x).or_else(|| self.as_binary(Binary::Xor, x));
         difference.filter(|_| constant == 0)
@@ -112,14 +114,5 @@ impl Folder<'_> {
             _ => false,
         };
         inverse == own || is_strict_form
-    }
-
-    /// `value` as something plus a constant, which may be zero.
-    fn addend(&self, value: Value) -> (Value, u64) {
-        let pointer = || {
-            let [base, bytes] = self.args_of(Op::PtrAdd, value)?;
-            Some((base, self.func.as_const(bytes)?))
-        };
-        self.as_binary_imm(Binary::Add, value).or_else(pointer).unwrap_or((value, 0))
     }
 }

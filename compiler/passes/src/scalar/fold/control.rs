@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::{FUEL, Folder, other_of};
-use crate::scalar::graph::incoming;
+use crate::graph::incoming;
 use crate::scalar::known::{Known, low_bits};
 use crate::scalar::orders::Orders;
 

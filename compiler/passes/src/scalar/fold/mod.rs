@@ -34,10 +34,10 @@ use smallvec::SmallVec;
 use self::control::Paths;
 pub use self::divide::reciprocal;
 use self::numbering::{Entry, Numbering};
-use super::graph::count_uses;
 use super::known::{Known, Ranges, low_bits};
 use super::replace::Replacements;
 use crate::Facts;
+use crate::graph::count_uses;
 
 /// The most expressions that rules may examine on behalf of one instruction. This bounds both
 /// the time and the depth of recursion.
@@ -253,7 +253,7 @@ impl Folder<'_> {
             return None;
         }
         let lane = |lane| {
-            let args = expr.operands().iter().map(|&arg| self.constant_lane(arg, lane));
+            let args = expr.operands().iter().map(|&arg| self.func.constant_lane(arg, lane));
             let args: SmallVec<[u64; 3]> = args.collect::<Option<_>>()?;
             eval(expr.op, expr.ty.lane(), self.ty(expr.args[0]).lane(), &args)
         };
@@ -376,14 +376,6 @@ impl Folder<'_> {
 
     fn is_constant(&self, value: Value) -> bool {
         self.func[value].op.is_constant()
-    }
-
-    fn constant_lane(&self, value: Value, lane: usize) -> Option<u64> {
-        match self.func[value].op {
-            Op::Const(bits) => Some(bits),
-            Op::Lanes(list) => Some(self.func[list][lane]),
-            _ => None,
-        }
     }
 
     /// Whether every lane of `value` holds the low bits of `bits`.

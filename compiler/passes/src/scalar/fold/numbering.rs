@@ -11,7 +11,7 @@ use gantry_ir::{Block, Function, Value};
 use rustc_hash::FxHashMap;
 
 use super::Expr;
-use crate::scalar::graph::value_table;
+use crate::graph::value_table;
 
 /// A value and its block.
 #[derive(Clone, Copy)]

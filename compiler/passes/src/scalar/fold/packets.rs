@@ -64,8 +64,8 @@ impl Folder<'_> {
             Op::Permute if self.is_uniform(x) && self.ty(x) == ty => Some(x),
             Op::Permute => {
                 let count = u64::from(self.ty(x).lanes);
-                let lanes =
-                    (0..ty.lanes.into()).map(|lane| Some(self.constant_lane(y, lane)? % count));
+                let lanes = (0..ty.lanes.into())
+                    .map(|lane| Some(self.func.constant_lane(y, lane)? % count));
                 let list = lanes.collect::<Option<SmallVec<[u64; 16]>>>()?;
                 let list = self.func.lane_list(&list);
                 Some(self.make(Op::Shuffle(list), ty, &[x, x]))
@@ -77,7 +77,7 @@ impl Folder<'_> {
 
     fn rewrite_extract(&mut self, packet: Value, lane: usize) -> Option<Value> {
         let inst = &self.func[packet];
-        if let Some(bits) = self.constant_lane(packet, lane) {
+        if let Some(bits) = self.func.constant_lane(packet, lane) {
             return Some(self.func.constant(inst.ty.lane(), bits));
         }
         if !inst.op.is_pure() {
@@ -101,7 +101,8 @@ impl Folder<'_> {
         let lanes = usize::from(self.ty(mask).lanes);
         let summary = |bits: u64| if op == Op::AnyLane { u64::from(bits != 0) } else { bits };
         if self.is_constant(mask) {
-            let bits = (0..lanes).map(|lane| self.constant_lane(mask, lane).unwrap_or(0) << lane);
+            let bits =
+                (0..lanes).map(|lane| self.func.constant_lane(mask, lane).unwrap_or(0) << lane);
             return Some(self.func.constant(ty, summary(bits.sum())));
         }
         if let Some((lanes, guard)) = self.as_guarded(mask).filter(|_| op == Op::AnyLane) {
@@ -164,12 +165,12 @@ impl Folder<'_> {
 
     /// The value with these lanes, if it is a constant, a splat or a packet as it stands.
     fn trivial_shuffle(&mut self, ty: Type, sources: &[Source]) -> Option<Value> {
-        let Some(&(first, _)) = sources.iter().flatten().next() else {
+        let Some(&filler @ (first, _)) = sources.iter().flatten().next() else {
             return Some(self.func.undef(ty));
         };
-        let filler = sources.iter().flatten().next().copied();
         let constant = |source: &Source| {
-            source.or(filler).and_then(|(packet, lane)| self.constant_lane(packet, lane))
+            let (packet, lane) = source.unwrap_or(filler);
+            self.func.constant_lane(packet, lane)
         };
         if let Some(lanes) = sources.iter().map(constant).collect::<Option<SmallVec<[u64; 16]>>>() {
             return Some(self.func.constant_lanes(ty, &lanes));

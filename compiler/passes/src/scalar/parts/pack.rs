@@ -13,8 +13,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::step::Step;
 use super::{follows, is_whole_and_narrow, places};
+use crate::graph::incoming;
 use crate::scalar::fold::reciprocal;
-use crate::scalar::graph::incoming;
 use crate::scalar::known::{Known, Ranges, low_bits};
 
 /// The longest chain of operations that is followed.

@@ -77,12 +77,11 @@ impl Step {
             Self::Less { signed, is_strict } => {
                 let sign = u64::from(!signed) << (width - 1);
                 let [x, y] = [x, y].map(|side| with(b, Xor, side, sign));
-                let less = if is_strict {
-                    parts(b, PartOp::LtS, x, y)
-                } else {
-                    parts(b, PartOp::LtS, y, x)
-                };
-                if is_strict { less } else { b.not(less) }
+                if is_strict {
+                    return parts(b, PartOp::LtS, x, y);
+                }
+                let greater = parts(b, PartOp::LtS, y, x);
+                b.not(greater)
             }
             Self::Select => {
                 let (yes, otherwise) = (b.binary(And, y, x), b.not(x));

@@ -7,6 +7,8 @@ use smallvec::SmallVec;
 
 use crate::vectorize::Gang;
 
+/// The size of a cache line.
+pub const LINE_BYTES: i64 = 64;
 /// The most masked pieces that are quicker than a shuffle.
 const MAX_RUNS: usize = 4;
 

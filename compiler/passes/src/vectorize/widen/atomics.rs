@@ -6,9 +6,10 @@
 use gantry_ir::{AtomicOp, Binary, Cast, Compare, Edge, Mem, Op, Space, Type, Value};
 use smallvec::smallvec;
 
+use super::lanes::Operand;
 use super::memory::{Accesses, Scattered};
 use super::route::shuffle;
-use super::{Mask, Packets, Widener};
+use super::{Mask, Widener};
 
 impl Widener<'_, '_> {
     pub(super) fn emit_atomic(&mut self, value: Value) {
@@ -35,18 +36,12 @@ impl Widener<'_, '_> {
         }
     }
 
-    /// The atomic's operand, with `neutral` in the lanes that are off.
-    fn active_operands(&mut self, atomic: Value, neutral: Value) -> Packets {
-        let operands = self.packets(self.func[atomic].args[1]);
-        self.each_packet(|this, at| this.b.select(this.mask.packets[at], operands[at], neutral))
-    }
-
     fn combine_lanes(&mut self, value: Value, combine: Binary) {
         let inst = &self.func[value];
         self.remark(|| "atomic combined across lanes".into());
         let neutral = combine.identity(inst.ty).expect("atomic arithmetic has an identity");
+        let operands = self.active_or(inst.args[1], neutral);
         let neutral = self.b.func.constant(self.packet_type(inst.ty), neutral);
-        let operands = self.active_operands(value, neutral);
         let address = self.base(inst.args[0]);
         let last = Op::Extract(self.lanes() as u8 - 1);
         if !self.flow.is_used(value) {
@@ -88,8 +83,8 @@ impl Widener<'_, '_> {
     fn add_in_order(&mut self, value: Value, space: Space) {
         let (address, ty) = (self.base(self.func[value].args[0]), self.func.ty(value));
         self.remark(|| "atomic combined across lanes".into());
-        let minus_zero = self.b.func.constant(self.packet_type(ty), 1 << (ty.bits() - 1));
-        let operands = self.active_operands(value, minus_zero);
+        let minus_zero = 1 << (ty.bits() - 1);
+        let operands = self.active_or(self.func[value].args[1], minus_zero);
         self.spill(0, &operands);
         let first = self.b.push(Op::Atomic(AtomicOp::Load, space), ty.as_int(), &[address]);
         let [attempt, done] = [(); 2].map(|()| self.b.func.add_block());
@@ -99,7 +94,7 @@ impl Widener<'_, '_> {
         let mut sum = self.b.cast(Cast::Bitcast, ty, expected);
         for lane in 0..self.gang.lanes() {
             let lane = self.b.int(Type::I64, lane as i64);
-            let operand = self.pick(&super::lanes::Operand::Lanes(0, ty), lane);
+            let operand = self.pick(&Operand::Lanes(0, ty), lane);
             sum = self.b.binary(Binary::FAdd, sum, operand);
         }
         let args = [address, expected, self.b.cast(Cast::Bitcast, ty.as_int(), sum)];

@@ -6,14 +6,13 @@ use std::rc::Rc;
 use gantry_ir::{Binary, Cast, Compare, Mem, Op, Space, Type, Unary, Value};
 use smallvec::{SmallVec, smallvec};
 
-use super::access::{Pattern, Wants, locate, row_step};
+use super::access::{LINE_BYTES, Pattern, Wants, locate, row_step};
 use super::memory::Accesses;
 use super::route::{route, shuffle};
 use super::unshuffled::Routed;
 use super::{Packets, Widener};
 use crate::launch::ARENA_PADDING_BYTES;
 
-const LINE_BYTES: i64 = 64;
 /// How far past a masked access the cache is filled.
 const AHEAD_BYTES: i64 = 1024;
 

@@ -1,7 +1,6 @@
-//! Emits what has no packet form: atomics and `printf`.
+//! Emits what has no packet form: atomics, `printf` and calls of the host.
 //!
-//! The operands go to scratch memory, and a loop runs the instruction for each active
-//! lane.
+//! The operands go to scratch memory, and a loop runs the instruction for each active lane.
 
 use gantry_ir::{Args, Binary, Cast, Compare, Edge, Inst, Op, Space, Type, Unary, Value};
 use smallvec::SmallVec;

@@ -26,7 +26,8 @@ use gantry_ir::{Binary, Block, Builder, Cast, Edge, Function, Inst, Op, Target, 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-pub(super) use access::{Pattern, row_step};
+pub(super) use access::{LINE_BYTES, Pattern, row_step};
+pub(super) use pieces::PIECE_BYTES;
 
 use super::analysis::Shapes;
 use super::flow::Flow;
@@ -34,7 +35,8 @@ use super::linearize::Linear;
 use super::shape::Shape;
 use super::{Analysed, Gang, Remark};
 use crate::Facts;
-use crate::scalar::{Aliasing, Location, count_uses};
+use crate::graph::param_types;
+use crate::scalar::{Aliasing, Location};
 
 /// What widening needs to know besides the function, and where it reports.
 pub struct Context<'a> {
@@ -75,7 +77,6 @@ struct Widener<'a, 'c> {
     values: SecondaryMap<Value, Packets>,
     /// For values used after their divergent loop: each lane's latest.
     latest: FxHashMap<Value, Cells>,
-    uses: SecondaryMap<Value, u32>,
     /// The offsets of the buffer arguments that `func` stores to.
     written: OnceCell<FxHashSet<u32>>,
     /// Every object that `func` may write, if those can be told.
@@ -89,8 +90,7 @@ struct Widener<'a, 'c> {
 
 pub fn widen(source: &Analysed, context: &mut Context) -> Function {
     let &Analysed { func, flow, gang, ref shapes } = source;
-    let params: Vec<Type> = func.params().iter().map(|&param| func.ty(param)).collect();
-    let mut output = Function::new(func.name.clone(), &params, Type::VOID);
+    let mut output = Function::new(func.name.clone(), &param_types(func), Type::VOID);
     let linear = Linear::new(func, flow, shapes);
     let mut values = SecondaryMap::with_capacity(func.insts.len());
     for (&param, &base) in func.params().iter().zip(output.params()) {
@@ -108,7 +108,6 @@ pub fn widen(source: &Analysed, context: &mut Context) -> Function {
         variables: Variables::default(),
         values,
         latest: FxHashMap::default(),
-        uses: count_uses(func, &flow.cfg),
         routed: FxHashMap::default(),
         written: OnceCell::new(),
         all_writes: OnceCell::new(),
@@ -170,6 +169,13 @@ impl Widener<'_, '_> {
         };
         let base = self.base(value);
         self.spread(base, &self.shapes.table.list(offsets).clone())
+    }
+
+    /// The lanes of `value` that are on, and `absent` in the others.
+    fn active_or(&mut self, value: Value, absent: u64) -> Packets {
+        let packets = self.packets(value);
+        let absent = self.b.func.constant(self.b.ty(packets[0]), absent);
+        self.each_packet(|this, at| this.b.select(this.mask.packets[at], packets[at], absent))
     }
 
     /// A scalar plus an offset for each lane of the gang.

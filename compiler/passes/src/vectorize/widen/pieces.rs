@@ -13,7 +13,7 @@ use super::route::route;
 use super::{Packets, Widener};
 use crate::scalar::zero_bits;
 
-const PIECE_BYTES: i64 = 16;
+pub const PIECE_BYTES: i64 = 16;
 
 /// Pieces of `lanes` elements that hold all the members.
 struct Pieces {

@@ -46,13 +46,6 @@ impl Widener<'_, '_> {
         self.shapes.sub_group_size as usize
     }
 
-    /// The lanes of `value` that are on, and `absent` in the others.
-    fn active_or(&mut self, value: Value, absent: u64) -> Packets {
-        let packets = self.packets(value);
-        let absent = self.b.func.constant(self.b.ty(packets[0]), absent);
-        self.each_packet(|this, at| this.b.select(this.mask.packets[at], packets[at], absent))
-    }
-
     /// Gives each lane of the gang the lane that `source` names, counting through `packets`.
     fn rearrange(&mut self, packets: &[Value], source: impl Fn(usize) -> usize) -> Packets {
         let width = self.lanes();

@@ -103,7 +103,7 @@ impl Widener<'_, '_> {
         // Whatever else uses an operation's result keeps its usual code alive.
         let alike = || steps.iter().filter(|bundle| self.is_alike(bundle));
         let mut uses_left: FxHashMap<Value, u32> =
-            alike().map(|bundle| (bundle[0], self.uses[bundle[0]])).collect();
+            alike().map(|bundle| (bundle[0], self.flow.use_count(bundle[0]))).collect();
         for operand in alike().flat_map(|bundle| &self.func[bundle[0]].args) {
             uses_left.entry(*operand).and_modify(|left| *left = left.saturating_sub(1));
         }

@@ -5,7 +5,7 @@ use cranelift_entity::packed_option::PackedOption;
 use gantry_ir::cfg::Cfg;
 use gantry_ir::dominators::Dominators;
 use gantry_ir::loops::{Loop, Loops};
-use gantry_ir::{Block, Edge, Function, Inst, Value};
+use gantry_ir::{Block, Edge, Function, Inst, Type, Value};
 
 pub struct Graph {
     pub cfg: Cfg,
@@ -45,8 +45,8 @@ impl Graph {
     }
 
     pub fn back_edge<'f>(&self, func: &'f Function, id: Loop) -> &'f Edge {
-        let mut edges = func[self.latch(id)].term.edges().iter();
-        edges.find(|edge| edge.block == self.loops[id].header).expect("a latch leads to its header")
+        edge_between(func, self.latch(id), self.loops[id].header)
+            .expect("a latch leads to its header")
     }
 
     /// The edges that leave a loop, each as its source and its index there.
@@ -68,7 +68,7 @@ impl Graph {
     }
 
     pub fn insts<'a>(&'a self, func: &'a Function, id: Loop) -> impl Iterator<Item = &'a Inst> {
-        self.loops[id].blocks.iter().flat_map(|&block| &func[block].insts).map(|&inst| &func[inst])
+        insts_in(func, &self.loops[id].blocks).map(|inst| &func[inst])
     }
 
     /// Whether each block is cold, or lies behind a cold one.
@@ -117,6 +117,15 @@ pub fn value_table<T: Clone>(func: &Function, default: T) -> SecondaryMap<Value,
     table
 }
 
+/// The instructions of `blocks`, in order.
+pub fn insts_in(func: &Function, blocks: &[Block]) -> impl Iterator<Item = Value> {
+    blocks.iter().flat_map(|&block| &func[block].insts).copied()
+}
+
+pub fn param_types(func: &Function) -> Vec<Type> {
+    func.params().iter().map(|&param| func.ty(param)).collect()
+}
+
 /// Every value that a block uses, once for each use.
 pub fn uses_in(func: &Function, block: Block) -> impl Iterator<Item = Value> {
     let operands = func[block].insts.iter().flat_map(|&inst| func[inst].args.iter().copied());
@@ -141,6 +150,17 @@ pub fn incoming<'a>(
         let edges = func[sources[0]].term.edges().iter();
         edges.filter(move |edge| edge.block == block).map(|edge| (sources[0], edge))
     })
+}
+
+/// The first edge from `from` to `to`.
+pub fn edge_between(func: &Function, from: Block, to: Block) -> Option<&Edge> {
+    func[from].term.edges().iter().find(|edge| edge.block == to)
+}
+
+/// Each parameter that the edges out of `block` lead to, with the value that it is passed.
+pub fn passed_on(func: &Function, block: Block) -> impl Iterator<Item = (Value, Value)> {
+    let edges = func[block].term.edges().iter();
+    edges.flat_map(|edge| func[edge.block].params.iter().copied().zip(edge.args.iter().copied()))
 }
 
 /// Whether an edge leads back to `block`, as to the header of a loop.
