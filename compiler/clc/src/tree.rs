@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl};
 use gantry_cpp::{Loc, Symbol};
-use gantry_ir::{ArgInfo, FuncId, Global, GlobalId, Inlining, Linkage, Op, Unroll};
+use gantry_ir::{ArgInfo, FuncId, Global, GlobalId, Linkage, Op, Unroll};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -274,7 +274,6 @@ pub struct Function {
     /// Whether a declaration makes its definition an external one.
     pub is_external: bool,
     pub overloadable: bool,
-    pub inlining: Inlining,
     pub kernel: Option<Kernel>,
     pub body: Option<Body>,
 }

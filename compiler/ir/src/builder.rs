@@ -1,8 +1,11 @@
 //! Appends instructions to a function, working out their types.
 
+use smallvec::SmallVec;
+
+use crate::eval::eval;
 use crate::{
-    Binary, Block, Cast, Compare, Edge, Function, Inst, Mem, Op, Pos, Terminator, Type, Unary,
-    Value,
+    Binary, Block, Cast, Compare, Edge, Flags, Function, Inst, Mem, Op, Pos, Terminator, Type,
+    Unary, Value,
 };
 
 /// A place to add code: the end of `block`.
@@ -11,15 +14,41 @@ pub struct Builder<'f> {
     pub block: Block,
     /// The position that new instructions get.
     pub pos: Pos,
+    /// If present, constant results are folded, and a function with more instructions than this
+    /// gets no others. That suits a front end, which reports the excess later.
+    pub room: Option<usize>,
 }
 
 impl<'f> Builder<'f> {
     pub fn new(func: &'f mut Function, block: Block) -> Self {
-        Self { func, block, pos: Pos::NONE }
+        Self { func, block, pos: Pos::NONE, room: None }
     }
 
     pub fn push(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        self.func.append(self.block, Inst { pos: self.pos, ..Inst::new(op, ty, args) })
+        self.push_with(op, ty, args, Flags::empty())
+    }
+
+    pub fn push_with(&mut self, op: Op, ty: Type, args: &[Value], flags: Flags) -> Value {
+        if let Some(room) = self.room {
+            if let Some(folded) = self.fold(op, ty, args) {
+                return folded;
+            }
+            if self.func.insts.len() > room {
+                return self.func.undef(ty);
+            }
+        }
+        self.func.append(self.block, Inst { flags, pos: self.pos, ..Inst::new(op, ty, args) })
+    }
+
+    fn fold(&mut self, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
+        let first = self.func.as_const(*args.first()?)?;
+        if op == Op::Select {
+            return Some(args[if first != 0 { 1 } else { 2 }]);
+        }
+        let constants: Option<SmallVec<[u64; 3]>> =
+            args.iter().map(|&arg| self.func.as_const(arg)).collect();
+        let bits = eval(op, ty, self.ty(args[0]), &constants?)?;
+        Some(self.func.constant(ty, bits))
     }
 
     pub fn ty(&self, value: Value) -> Type {
@@ -97,6 +126,15 @@ impl<'f> Builder<'f> {
 
     pub fn branch(&mut self, condition: Value, yes: impl Into<Edge>, no: impl Into<Edge>) {
         self.func[self.block].term = Terminator::Branch(condition, [yes.into(), no.into()]);
+    }
+
+    /// A branch, unless the condition is a constant.
+    pub fn branch_or_jump(&mut self, condition: Value, yes: impl Into<Edge>, no: impl Into<Edge>) {
+        match self.func.as_const(condition) {
+            Some(0) => self.jump(no),
+            Some(_) => self.jump(yes),
+            None => self.branch(condition, yes, no),
+        }
     }
 
     pub fn ret(&mut self, value: Option<Value>) {

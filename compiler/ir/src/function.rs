@@ -186,20 +186,11 @@ pub enum Linkage {
     Import,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Inlining {
-    #[default]
-    Auto,
-    Always,
-    Never,
-}
-
 /// Blocks that the entry does not reach, and instructions in no block, are garbage to ignore.
 #[derive(Clone, Debug)]
 pub struct Function {
     pub name: String,
     pub linkage: Linkage,
-    pub inlining: Inlining,
     pub result: Type,
     pub insts: PrimaryMap<Value, Inst>,
     pub blocks: PrimaryMap<Block, BlockData>,
@@ -220,7 +211,6 @@ impl Function {
         let mut function = Self {
             name: name.into(),
             linkage: Linkage::Internal,
-            inlining: Inlining::Auto,
             result,
             insts: PrimaryMap::new(),
             blocks: PrimaryMap::new(),

@@ -24,6 +24,7 @@ mod builder;
 mod function;
 mod module;
 mod op;
+mod sequences;
 mod sub_group;
 mod target;
 mod text;
@@ -32,14 +33,15 @@ mod verify;
 
 pub use builder::Builder;
 pub use function::{
-    Args, Block, BlockData, Edge, Flags, Function, Inlining, Inst, LaneList, Linkage, Pos, Slot,
-    SlotData, Terminator, Unroll, Value,
+    Args, Block, BlockData, Edge, Flags, Function, Inst, LaneList, Linkage, Pos, Slot, SlotData,
+    Terminator, Unroll, Value,
 };
 pub use module::{
     Access, ArgInfo, ArgKind, FuncId, Global, GlobalId, ImageDim, ImageType, KernelInfo, Module,
     Relocation, TypeQualifiers,
 };
 pub use op::{AtomicOp, Binary, Cast, Compare, Mem, Op, PartOp, Query, Unary};
+pub use sequences::SwitchCase;
 pub use sub_group::{DEFAULT_SUB_GROUP_SIZE, SUB_GROUP_SIZES, SubGroupOp};
 pub use target::Target;
 pub use text::{InstText, ParseError};

@@ -382,3 +382,19 @@ pub enum Query {
     PrivateStart,
     PrivateEnd,
 }
+
+impl Query {
+    pub fn dimension_mut(&mut self) -> Option<&mut u8> {
+        match self {
+            Self::GlobalId(dimension)
+            | Self::LocalId(dimension)
+            | Self::GroupId(dimension)
+            | Self::GlobalOffset(dimension)
+            | Self::GlobalSize(dimension)
+            | Self::LocalSize(dimension)
+            | Self::EnqueuedLocalSize(dimension)
+            | Self::NumGroups(dimension) => Some(dimension),
+            _ => None,
+        }
+    }
+}

@@ -6,8 +6,8 @@
 
 use std::rc::Rc;
 
-use gantry_ir::{self as ir, FuncId, Function, Inlining, Linkage, Space};
-use spirv::{FunctionControl, FunctionParameterAttribute, Op};
+use gantry_ir::{self as ir, FuncId, Function, Linkage, Space};
+use spirv::{FunctionParameterAttribute, Op};
 
 use crate::binary::{Instruction, Operands};
 use crate::memory::{Place, stored_type};
@@ -37,7 +37,7 @@ impl<'m> Reader<'m> {
         mut operands: Operands<'_>,
         rest: &'i [Instruction<'m>],
     ) -> Result<(Id, &'i [Instruction<'m>])> {
-        let [result, id, control] = operands.words()?;
+        let [result, id, _control] = operands.words()?;
         let start = rest.iter().position(|inst| inst.op == Op::Label).unwrap_or(rest.len());
         let mut params = Vec::new();
         for inst in rest[..start].iter().filter(|inst| inst.op == Op::FunctionParameter) {
@@ -52,11 +52,6 @@ impl<'m> Reader<'m> {
         let types: Vec<_> = params.iter().map(|param| param.ty).collect();
         let mut func = self.signature(name, result, &types)?;
         func.linkage = linkage;
-        func.inlining = match FunctionControl::from_bits_retain(control) {
-            control if control.contains(FunctionControl::INLINE) => Inlining::Always,
-            control if control.contains(FunctionControl::DONT_INLINE) => Inlining::Never,
-            _ => Inlining::Auto,
-        };
         let callee =
             Callee { function: self.module.functions.push(func), result, params: params.into() };
         ensure!(self.callees.insert(id, callee).is_none(), "%{id} is taken");

@@ -3,7 +3,7 @@
 //! A block is translated once a branch to it has been, so each comes after its dominators and
 //! dead ones are skipped. A phi becomes a block parameter for each of its leaves.
 
-use gantry_ir::{self as ir, Block, Compare, Edge, Pos, Unroll};
+use gantry_ir::{self as ir, Block, Compare, Edge, Pos, SwitchCase, Unroll};
 use rustc_hash::FxHashMap;
 use spirv::{LoopControl, Op};
 
@@ -138,10 +138,11 @@ impl<'m> Reader<'m> {
                 while !operands.0.is_empty() {
                     self.spend(default.args.len() as u64)?;
                     let bits = operands.literal(ty.bits())? & ty.ones();
-                    cases.push((bits, self.edge(operands.word()?)?));
+                    let edge = self.edge(operands.word()?)?;
+                    cases.push(SwitchCase { low: bits as i64, high: bits as i64, edge });
                 }
-                cases.sort_by_key(|case| case.0);
-                self.switch(selector, &cases, &default);
+                cases.sort_by_key(|case| case.low as u64);
+                self.builder().switch(selector, Compare::LtU, &cases, &default);
             }
             Op::ReturnValue => {
                 let value = self.operand(&mut operands)?;
@@ -155,27 +156,6 @@ impl<'m> Reader<'m> {
             }
         }
         Ok(())
-    }
-
-    /// A binary search among sorted cases.
-    fn switch(&mut self, selector: ir::Value, cases: &[(u64, Edge)], default: &Edge) {
-        match cases {
-            [] => self.builder().jump(default.clone()),
-            [(bits, edge)] => {
-                let matches = self.builder().compare_imm(Compare::Eq, selector, *bits as i64);
-                self.builder().branch(matches, edge.clone(), default.clone());
-            }
-            _ => {
-                let (low, high) = cases.split_at(cases.len() / 2);
-                let is_low = self.builder().compare_imm(Compare::LtU, selector, high[0].0 as i64);
-                let blocks = [self.func.add_block(), self.func.add_block()];
-                self.builder().branch(is_low, blocks[0], blocks[1]);
-                for (block, half) in blocks.into_iter().zip([low, high]) {
-                    self.block = block;
-                    self.switch(selector, half, default);
-                }
-            }
-        }
     }
 }
 

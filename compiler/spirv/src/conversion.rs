@@ -1,10 +1,10 @@
 //! Conversions between numbers, and casts that keep the bits.
 
-use gantry_ir::{self as ir, Binary, Builder, Cast, Space};
+use gantry_ir::{self as ir, Space};
 use spirv::{Decoration, FPRoundingMode, Op};
 
 use crate::binary::Operands;
-use crate::library::Sign::{self, Signed, Unsigned};
+use crate::library::Sign::{Signed, Unsigned};
 use crate::reader::{Head, Leaves, Reader, Value};
 use crate::{Id, Result};
 
@@ -43,7 +43,7 @@ impl Reader<'_> {
         let ty = if self.is_half(head.ty) { ir::Type::F32 } else { self.lane_type(head.ty)? };
         let convert_lane = |&lane| {
             let lane = self.computable(x.ty, lane);
-            let converted = convert(&mut self.builder(), lane, ty, from);
+            let converted = self.builder().convert(lane, from == Signed, ty, to == Signed);
             self.storable(head.ty, converted)
         };
         Ok(Some(x.leaves.iter().map(convert_lane).collect()))
@@ -79,39 +79,6 @@ impl Reader<'_> {
         if from == to {
             return Ok(x.leaves.clone());
         }
-        let mut builder = self.builder();
-        let bits: Leaves =
-            x.leaves.iter().map(|&lane| builder.cast(Cast::Bitcast, from.as_int(), lane)).collect();
-        let lane = |start: usize| {
-            let mut whole = builder.int(to.as_int(), 0);
-            for at in (start..start + to_bits).step_by(from_bits) {
-                let part = bits[at / from_bits];
-                let part = builder.binary_imm(Binary::ShrU, part, (at % from_bits) as i64);
-                let part = builder.resize(to.as_int(), false, part);
-                let part = builder.binary_imm(Binary::Shl, part, (at - start) as i64);
-                whole = builder.binary(Binary::Or, whole, part);
-            }
-            builder.cast(Cast::Bitcast, to, whole)
-        };
-        Ok((0..to_bits * lanes).step_by(to_bits).map(lane).collect())
-    }
-}
-
-/// Converts with the default rounding. `sign` is that of the integers involved.
-fn convert(builder: &mut Builder<'_>, x: ir::Value, to: ir::Type, sign: Sign) -> ir::Value {
-    let (from, signed) = (builder.ty(x), sign == Signed);
-    let word = |ty: ir::Type| if ty.bits() < 32 { ir::Type::I32 } else { ty };
-    match (from.is_float(), to.is_float()) {
-        (false, false) => builder.resize(to, signed, x),
-        (false, true) => {
-            let x = builder.resize(word(from), signed, x);
-            builder.cast(if signed { Cast::SToF } else { Cast::UToF }, to, x)
-        }
-        (true, false) => {
-            let is_signed = signed || to != word(to);
-            let x = builder.cast(if is_signed { Cast::FToS } else { Cast::FToU }, word(to), x);
-            builder.resize(to, signed, x)
-        }
-        (true, true) => builder.cast(Cast::FConvert, to, x),
+        Ok(self.builder().reinterpret(&x.leaves, to, lanes))
     }
 }

@@ -1,6 +1,6 @@
 //! The `OpenCL.std` instructions. Most have the name of their built-in.
 
-use gantry_ir::{self as ir, Cast, Mem, Space};
+use gantry_ir::{self as ir};
 use spirv::OpenclStd100Op as Std;
 
 use crate::binary::Operands;
@@ -60,28 +60,15 @@ impl Reader<'_> {
         self.builtin(ty, &expression, &args, sign)
     }
 
-    /// Lays the arguments out as [`ir::Op::Printf`] describes.
     fn printf(&mut self, args: &[Value]) -> Result<ir::Value> {
         let Some((format, args)) = args.split_first() else { bail!("the format is missing") };
-        let mut words = Leaves::new();
-        for arg in args {
-            let (lane, count) = (self.lane_type(arg.ty)?, arg.leaves.len() as u64);
-            let bytes = if count == 1 { lane.bytes().max(4) } else { lane.bytes() };
-            words.push(self.long(count << 32 | u64::from(bytes)));
-            for &leaf in &arg.leaves {
-                let leaf = self.computable(arg.ty, leaf);
-                words.push(match self.func.ty(leaf).is_float() {
-                    true => self.builder().cast(Cast::FConvert, ir::Type::F64, leaf),
-                    false => self.builder().resize(ir::Type::I64, false, leaf),
-                });
-            }
-        }
-        words.push(self.long(0));
-        let block = self.slot(8 * words.len() as u64, 8).address;
-        for (offset, word) in (0..).step_by(8).zip(words) {
-            self.builder().store(Mem::new(Space::Private).at(offset), block, word);
-        }
-        Ok(self.builder().push(ir::Op::Printf, ir::Type::I32, &[format.scalar()?, block]))
+        let argument = |arg: &Value| {
+            let lane = self.lane_type(arg.ty)?;
+            let bytes = if arg.leaves.len() == 1 { lane.bytes().max(4) } else { lane.bytes() };
+            Ok((bytes, arg.leaves.iter().map(|&leaf| self.computable(arg.ty, leaf)).collect()))
+        };
+        let args = args.iter().map(argument).collect::<Result<Vec<_>>>()?;
+        Ok(self.builder().printf(format.scalar()?, &args))
     }
 }
 

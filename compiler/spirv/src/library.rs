@@ -7,7 +7,7 @@
 use std::fmt::Write;
 
 use gantry_clc::{Config, Version, Warnings};
-use gantry_ir::{self as ir, FuncId, Inlining, Linkage, Module, Pos, link};
+use gantry_ir::{self as ir, FuncId, Linkage, Module, Pos, link};
 use rustc_hash::FxHashMap;
 
 use crate::reader::{Leaves, Reader, Value};
@@ -55,7 +55,7 @@ impl Wrappers {
             .map_err(|errors| errors[0].to_string().replacen("error: ", "", 1))?;
         for func in linked.functions.values_mut() {
             if func.name.starts_with(PREFIX) && func.linkage != Linkage::Import {
-                (func.linkage, func.inlining) = (Linkage::Internal, Inlining::Always);
+                func.linkage = Linkage::Internal;
             }
         }
         Ok(linked)

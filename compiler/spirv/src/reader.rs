@@ -242,7 +242,7 @@ impl<'m> Reader<'m> {
     }
 
     pub fn builder(&mut self) -> Builder<'_> {
-        Builder { func: &mut self.func, block: self.block, pos: self.pos }
+        Builder { func: &mut self.func, block: self.block, pos: self.pos, room: None }
     }
 
     pub fn long(&mut self, value: u64) -> ir::Value {

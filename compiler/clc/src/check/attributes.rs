@@ -1,7 +1,7 @@
 //! What the parser learns about a declaration before the checker sees it.
 
 use gantry_cpp::{Loc, Symbol};
-use gantry_ir::{Inlining, Unroll};
+use gantry_ir::Unroll;
 
 use crate::types::Type;
 
@@ -30,7 +30,6 @@ pub struct Attributes {
     pub packed: bool,
     pub overloadable: bool,
     pub weak: bool,
-    pub inlining: Inlining,
     pub vector: Option<VectorSize>,
     pub unroll: Option<Unroll>,
     pub required_local_size: Option<[usize; 3]>,

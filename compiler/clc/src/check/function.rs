@@ -1,7 +1,7 @@
 //! Function declarations and definitions.
 
 use gantry_cpp::{Loc, Symbol};
-use gantry_ir::{FuncId, Inlining, Space};
+use gantry_ir::{FuncId, Space};
 
 use super::statement::FunctionState;
 use super::{Binding, Checker, Declaration, Parameter, Result, Storage};
@@ -49,9 +49,6 @@ impl Checker<'_> {
         }
         function.is_weak |= attributes.weak || attributes.is_inline;
         function.is_external |= !attributes.is_inline || attributes.storage == Storage::Extern;
-        if attributes.inlining != Inlining::Auto {
-            function.inlining = attributes.inlining;
-        }
         if attributes.is_kernel || function.kernel.is_some() {
             self.declare_kernel(id, declaration)?;
         }

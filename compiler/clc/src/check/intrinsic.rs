@@ -69,9 +69,10 @@ impl Checker<'_> {
             let op = Op::Atomic(op, target.space?);
             return (args.len() == count).then(|| self.emit(op, ty, &[first, ty, ty], args, loc));
         }
-        if let Ok(query) = name.parse::<Query>() {
+        if let Ok(mut query) = name.parse::<Query>() {
             let dimension = args.first().map_or(Some(0), |&arg| self.integer_value(arg));
-            let query = in_dimension(query, dimension.filter(|it| (0..3).contains(it))? as u8);
+            let dimension = dimension.filter(|it| (0..3).contains(it))? as u8;
+            query.dimension_mut().into_iter().for_each(|own| *own = dimension);
             return Some(self.emit(Op::Query(query), Scalar::ULong.into(), &[], &mut [], loc));
         }
         if let Ok(op) = name.parse::<SubGroupOp>() {
@@ -180,19 +181,5 @@ impl Checker<'_> {
         }
         let list = self.list(args);
         Ok(self.add(ExprKind::Printf(list), Scalar::Int.into(), loc))
-    }
-}
-
-fn in_dimension(query: Query, dimension: u8) -> Query {
-    match query {
-        Query::GlobalId(_) => Query::GlobalId(dimension),
-        Query::LocalId(_) => Query::LocalId(dimension),
-        Query::GroupId(_) => Query::GroupId(dimension),
-        Query::GlobalOffset(_) => Query::GlobalOffset(dimension),
-        Query::GlobalSize(_) => Query::GlobalSize(dimension),
-        Query::LocalSize(_) => Query::LocalSize(dimension),
-        Query::EnqueuedLocalSize(_) => Query::EnqueuedLocalSize(dimension),
-        Query::NumGroups(_) => Query::NumGroups(dimension),
-        _ => query,
     }
 }

@@ -9,34 +9,31 @@ use crate::types::{Scalar, Type};
 
 impl Lowerer<'_, '_> {
     pub(super) fn op(&mut self, op: Binary, x: Value, y: Value) -> Value {
-        self.emit(Op::Binary(op), self.func.ty(x), &[x, y])
+        self.builder().binary(op, x, y)
     }
 
     pub(super) fn op_imm(&mut self, op: Binary, x: Value, y: i64) -> Value {
-        let y = self.int(self.func.ty(x), y);
-        self.op(op, x, y)
+        self.builder().binary_imm(op, x, y)
     }
 
     fn compare(&mut self, op: Compare, x: Value, y: Value) -> Value {
-        self.emit(Op::Compare(op), ir::Type::BOOL, &[x, y])
+        self.builder().compare(op, x, y)
     }
 
     pub(super) fn compare_imm(&mut self, op: Compare, x: Value, y: i64) -> Value {
-        let y = self.int(self.func.ty(x), y);
-        self.compare(op, x, y)
+        self.builder().compare_imm(op, x, y)
     }
 
     pub(super) fn select(&mut self, condition: Value, yes: Value, no: Value) -> Value {
-        self.emit(Op::Select, self.func.ty(yes), &[condition, yes, no])
+        self.builder().select(condition, yes, no)
     }
 
     fn cast(&mut self, op: Cast, to: ir::Type, x: Value) -> Value {
-        if self.func.ty(x) == to { x } else { self.emit(Op::Cast(op), to, &[x]) }
+        self.builder().cast(op, to, x)
     }
 
     pub(super) fn resize(&mut self, to: ir::Type, signed: bool, x: Value) -> Value {
-        let extend = if signed { Cast::Sext } else { Cast::Zext };
-        self.cast(if to.bits() < self.func.ty(x).bits() { Cast::Trunc } else { extend }, to, x)
+        self.builder().resize(to, signed, x)
     }
 
     /// The condition that an integer is an extension of.
@@ -67,7 +64,7 @@ impl Lowerer<'_, '_> {
         self.resize(lane_type(ty), ty.is_vector(), condition)
     }
 
-    fn computable(&mut self, x: Value, scalar: Scalar) -> Value {
+    pub(super) fn computable(&mut self, x: Value, scalar: Scalar) -> Value {
         if scalar == Scalar::Half { self.cast(Cast::FromHalf, ir::Type::F32, x) } else { x }
     }
 
@@ -84,21 +81,10 @@ impl Lowerer<'_, '_> {
             return self.cast(Cast::Zext, to.ir(), condition);
         }
         let x = self.computable(x, from);
-        let float = if to == Scalar::Half { ir::Type::F32 } else { to.ir() };
-        let converted = match (from.is_float(), to.is_float()) {
-            (false, false) => self.resize(to.ir(), from.is_signed(), x),
-            (false, true) => {
-                let (x, from) = (self.convert(x, from, from.promoted()), from.promoted());
-                self.cast(if from.is_signed() { Cast::SToF } else { Cast::UToF }, float, x)
-            }
-            (true, false) => {
-                let wide = to.promoted();
-                let x =
-                    self.cast(if wide.is_signed() { Cast::FToS } else { Cast::FToU }, wide.ir(), x);
-                self.convert(x, wide, to)
-            }
-            _ if (from, to) == (Scalar::Double, Scalar::Half) => self.round_to_odd(x),
-            _ => self.cast(Cast::FConvert, float, x),
+        let converted = match (from, to) {
+            (Scalar::Double, Scalar::Half) => self.round_to_odd(x),
+            (_, Scalar::Half) => self.builder().convert(x, from.is_signed(), ir::Type::F32, true),
+            _ => self.builder().convert(x, from.is_signed(), to.ir(), to.is_signed()),
         };
         self.storable(converted, to)
     }
@@ -123,27 +109,7 @@ impl Lowerer<'_, '_> {
 
     /// The same bytes as lanes of another type. A vector of three is padded with zero.
     pub(super) fn reinterpret(&mut self, lanes: &[Value], to: Type) -> Lanes {
-        let (source, target) = (self.func.ty(lanes[0]).as_int(), lane_type(to).as_int());
-        let (from_bits, to_bits) = (source.bits() as usize, target.bits() as usize);
-        let mut bits: Lanes =
-            lanes.iter().map(|&lane| self.cast(Cast::Bitcast, source, lane)).collect();
-        bits.resize(lanes.len().next_power_of_two(), self.int(source, 0));
-        let lane = |index: usize| {
-            let (first, shift) = (index * to_bits / from_bits, index * to_bits % from_bits);
-            let low = if shift == 0 {
-                bits[first]
-            } else {
-                self.op_imm(Binary::ShrU, bits[first], shift as i64)
-            };
-            let mut lane = self.resize(target, false, low);
-            for piece in 1..to_bits / from_bits {
-                let wide = self.resize(target, false, bits[first + piece]);
-                let placed = self.op_imm(Binary::Shl, wide, (piece * from_bits) as i64);
-                lane = self.op(Binary::Or, lane, placed);
-            }
-            self.cast(Cast::Bitcast, lane_type(to), lane)
-        };
-        (0..to.lanes().into()).map(lane).collect()
+        self.builder().reinterpret(lanes, lane_type(to), to.lanes().into()).into()
     }
 
     fn flags(&self, ty: Type) -> Flags {

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::place::{Address, Place, Storage};
 use super::{Lanes, Lowerer, lane_type};
 use crate::tree::{ExprId, Signature, VarId};
-use crate::types::{Scalar, Type};
+use crate::types::Type;
 
 fn is_returned_in_memory(ty: Type) -> bool {
     ty.is_aggregate() || ty.is_vector()
@@ -147,24 +147,14 @@ impl Lowerer<'_, '_> {
         (!ty.is_void()).then_some(result).into_iter().collect()
     }
 
-    /// Lays the arguments out as [`Op::Printf`] describes.
     pub(super) fn printf(&mut self, expr: ExprId, args: &[ExprId]) -> Value {
         let format = self.scalar(args[0]);
-        let mut words = Vec::new();
-        for &arg in &args[1..] {
+        let argument = |&arg| {
             let (scalar, lanes) = (self.ty(arg).representation(), self.value(arg));
-            words.push(
-                self.int(ir::Type::I64, i64::from(scalar.bytes()) | (lanes.len() as i64) << 32),
-            );
-            words.extend(lanes.iter().map(|&lane| match scalar.is_float() {
-                true => self.convert(lane, scalar, Scalar::Double),
-                false => self.resize(ir::Type::I64, false, lane),
-            }));
-        }
-        words.push(self.int(ir::Type::I64, 0));
+            (scalar.bytes(), lanes.iter().map(|&lane| self.computable(lane, scalar)).collect())
+        };
+        let args: Vec<_> = args[1..].iter().map(argument).collect();
         self.locate(expr);
-        let block = self.new_slot(8 * words.len() as u64, 8);
-        (0..).step_by(8).zip(words).for_each(|(offset, word)| self.store(block.at(offset), word));
-        self.emit(Op::Printf, ir::Type::I32, &[format, block.base])
+        self.builder().printf(format, &args)
     }
 }

@@ -292,9 +292,6 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn branch_on(&mut self, holds: Value, targets: [Block; 2]) {
-        match self.func.as_const(holds) {
-            Some(bits) => self.builder().jump(targets[usize::from(bits == 0)]),
-            None => self.builder().branch(holds, targets[0], targets[1]),
-        }
+        self.builder().branch_or_jump(holds, targets[0], targets[1]);
     }
 }

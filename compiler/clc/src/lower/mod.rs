@@ -21,9 +21,8 @@ mod statement;
 use cranelift_entity::SecondaryMap;
 use gantry_cpp::limits;
 use gantry_ir::ssa::Variables;
-use gantry_ir::{self as ir, Args, Block, Builder, Flags, FuncId, Inst, Op, Pos, Value, eval};
+use gantry_ir::{self as ir, Args, Block, Builder, Flags, FuncId, Op, Pos, Value};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 pub use self::constant::Evaluator;
 use self::place::{Address, Storage};
@@ -79,7 +78,7 @@ pub fn function(program: &Program, id: FuncId, settings: &mut Settings<'_>) -> i
         &call::parameter_types(signature),
         call::result_type(signature.result),
     );
-    (func.linkage, func.inlining) = (source.linkage(), source.inlining);
+    func.linkage = source.linkage();
     let Some(body) = &source.body else { return func };
     let mut lowerer = Lowerer::for_body(program, func, settings);
     lowerer.receive_parameters(signature, &body.params);
@@ -141,7 +140,7 @@ impl<'a, 's> Lowerer<'a, 's> {
     }
 
     fn builder(&mut self) -> Builder<'_> {
-        Builder { func: &mut self.func, block: self.block, pos: self.pos }
+        Builder { func: &mut self.func, block: self.block, pos: self.pos, room: Some(self.room) }
     }
 
     fn nested<R>(&mut self, step: impl FnOnce(&mut Self) -> R) -> R {
@@ -163,33 +162,15 @@ impl<'a, 's> Lowerer<'a, 's> {
     }
 
     fn int(&mut self, ty: ir::Type, value: i64) -> Value {
-        self.func.constant(ty, value as u64)
+        self.builder().int(ty, value)
     }
 
     fn emit(&mut self, op: Op, ty: ir::Type, args: &[Value]) -> Value {
-        self.emit_with(op, ty, args, Flags::empty())
+        self.builder().push(op, ty, args)
     }
 
-    /// Adds an instruction, unless its result is a constant.
     fn emit_with(&mut self, op: Op, ty: ir::Type, args: &[Value], flags: Flags) -> Value {
-        if let Some(&first) = args.first()
-            && let Some(bits) = self.func.as_const(first)
-        {
-            if op == Op::Select {
-                return args[if bits != 0 { 1 } else { 2 }];
-            }
-            let constants: Option<SmallVec<[u64; 3]>> =
-                args.iter().map(|&arg| self.func.as_const(arg)).collect();
-            if let Some(bits) =
-                constants.and_then(|it| eval::eval(op, ty, self.func.ty(first), &it))
-            {
-                return self.func.constant(ty, bits);
-            }
-        }
-        if self.func.insts.len() > self.room {
-            return self.func.undef(ty);
-        }
-        self.func.append(self.block, Inst { flags, pos: self.pos, ..Inst::new(op, ty, args) })
+        self.builder().push_with(op, ty, args, flags)
     }
 }
 

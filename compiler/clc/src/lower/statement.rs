@@ -1,6 +1,6 @@
 //! Statements.
 
-use gantry_ir::{Binary, Block, Compare, Type, Value};
+use gantry_ir::{Block, Compare, SwitchCase, Type};
 
 use super::Lowerer;
 use crate::tree::{Case, ExprId, LabelId, Loop, Stmt, StmtId, Switch};
@@ -124,43 +124,19 @@ impl Lowerer<'_, '_> {
         let (value, exit) = (self.scalar(switch.value), self.func.add_block());
         let default = switch.default.map_or(exit, |label| self.label(label));
         let signed = self.ty(switch.value).representation().is_signed();
-        self.dispatch(
-            value,
-            if signed { Compare::LtS } else { Compare::LtU },
-            &switch.cases,
-            default,
-        );
+        let less = if signed { Compare::LtS } else { Compare::LtU };
+        let case = |case: &Case| SwitchCase {
+            low: case.low as i64,
+            high: case.high as i64,
+            edge: self.label(case.label).into(),
+        };
+        let cases: Vec<_> = switch.cases.iter().map(case).collect();
+        self.builder().switch(value, less, &cases, &default.into());
+        // Nothing reaches what comes before the first label.
+        self.block = self.func.add_block();
         let outer = self.break_to.replace(exit);
         self.statement(switch.body);
         self.break_to = outer;
         self.fall_into(exit);
-    }
-
-    /// A binary search among the cases. It ends in a block that nothing reaches.
-    fn dispatch(&mut self, value: Value, less: Compare, cases: &[Case], default: Block) {
-        const MOST_TO_TRY_IN_TURN: usize = 3;
-        if cases.len() > MOST_TO_TRY_IN_TURN {
-            let (low, high) = cases.split_at(cases.len() / 2);
-            let is_low = self.compare_imm(less, value, high[0].low as i64);
-            let blocks = [self.func.add_block(), self.func.add_block()];
-            self.branch_on(is_low, blocks);
-            for (block, half) in blocks.into_iter().zip([low, high]) {
-                self.block = block;
-                self.dispatch(value, less, half, default);
-            }
-            return;
-        }
-        for case in cases {
-            let matches = if case.low == case.high {
-                self.compare_imm(Compare::Eq, value, case.low as i64)
-            } else {
-                let distance = self.op_imm(Binary::Sub, value, case.low as i64);
-                self.compare_imm(Compare::LeU, distance, (case.high - case.low) as i64)
-            };
-            let targets = [self.label(case.label), self.func.add_block()];
-            self.branch_on(matches, targets);
-            self.block = targets[1];
-        }
-        self.leave_for(default);
     }
 }

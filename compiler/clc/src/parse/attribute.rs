@@ -1,7 +1,7 @@
 //! `__attribute__((...))`. Unknown attributes are ignored.
 
 use gantry_cpp::{Kind, spell};
-use gantry_ir::{Inlining, SUB_GROUP_SIZES, Unroll};
+use gantry_ir::{SUB_GROUP_SIZES, Unroll};
 
 use super::{Keyword, Parser};
 use crate::check::{Attributes, Result, VectorSize};
@@ -37,8 +37,6 @@ impl Parser<'_> {
             b"packed" => into.packed = true,
             b"overloadable" => into.overloadable = true,
             b"weak" => into.weak = true,
-            b"always_inline" => into.inlining = Inlining::Always,
-            b"noinline" => into.inlining = Inlining::Never,
             b"aligned" => {
                 let bytes = if has_arguments {
                     self.parenthesized(Self::alignment)?

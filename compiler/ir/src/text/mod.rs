@@ -31,7 +31,7 @@ mod print;
 pub use lexer::ParseError;
 pub use print::InstText;
 
-use crate::{Flags, Inlining, Linkage, Op, Query, Type, TypeQualifiers};
+use crate::{Flags, Linkage, Op, Type, TypeQualifiers};
 
 /// The operations that have no immediate.
 const PLAIN_OPS: [(&str, Op); 14] = [
@@ -57,9 +57,6 @@ const FLAGS: [(&str, Flags); 3] =
 const LINKAGES: [(&str, Linkage); 3] =
     [("export", Linkage::Export), ("weak", Linkage::Weak), ("import", Linkage::Import)];
 
-const INLININGS: [(&str, Inlining); 2] =
-    [("inline", Inlining::Always), ("noinline", Inlining::Never)];
-
 const QUALIFIERS: [(&str, TypeQualifiers); 3] = [
     ("const", TypeQualifiers::CONST),
     ("restrict", TypeQualifiers::RESTRICT),
@@ -82,20 +79,6 @@ fn implied_type(op: Op, result: Type, index: usize, first: Option<Type>) -> Opti
         (Op::Parts(..), _) => Some(result),
         (Op::Splat, _) => Some(result.lane()),
         (Op::Compare(_) | Op::Shuffle(_), _) => first,
-        _ => None,
-    }
-}
-
-fn dimension_mut(query: &mut Query) -> Option<&mut u8> {
-    match query {
-        Query::GlobalId(dimension)
-        | Query::LocalId(dimension)
-        | Query::GroupId(dimension)
-        | Query::GlobalOffset(dimension)
-        | Query::GlobalSize(dimension)
-        | Query::LocalSize(dimension)
-        | Query::EnqueuedLocalSize(dimension)
-        | Query::NumGroups(dimension) => Some(dimension),
         _ => None,
     }
 }

@@ -6,17 +6,16 @@
 use cranelift_entity::{EntityRef, EntitySet};
 
 use super::lexer::{Line, Parsed};
-use super::{FLAGS, INLININGS, LINKAGES, PLAIN_OPS, dimension_mut, implied_type};
+use super::{FLAGS, LINKAGES, PLAIN_OPS, implied_type};
 use crate::{
-    Args, Block, Edge, Function, Inst, Linkage, Mem, Op, Pos, Scalar, Slot, SlotData, Terminator,
-    Type, Unroll, Value,
+    Args, Block, Edge, Function, Inst, Linkage, Mem, Op, Pos, Query, Scalar, Slot, SlotData,
+    Terminator, Type, Unroll, Value,
 };
 
 /// `header` has been read up to the name.
 pub fn parse_function(header: &mut Line<'_>, body: Vec<Line<'_>>) -> Parsed<Function> {
     let mut func = Function::new(header.string()?, &[], Type::VOID);
     func.linkage = header.eat_from(&LINKAGES).unwrap_or(Linkage::Internal);
-    func.inlining = header.eat_from(&INLININGS).unwrap_or_default();
     if header.eat("->") {
         func.result = header.ty()?;
     }
@@ -189,8 +188,8 @@ impl Parser {
         if let Some(op) = plain {
             return Ok(op);
         }
-        if let Some(mut query) = line.eat_parsed() {
-            if let Some(dimension) = dimension_mut(&mut query) {
+        if let Some(mut query) = line.eat_parsed::<Query>() {
+            if let Some(dimension) = query.dimension_mut() {
                 *dimension = line.parsed("a dimension")?;
             }
             return Ok(Op::Query(query));

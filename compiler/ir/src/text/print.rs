@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use cranelift_entity::EntitySet;
 
-use super::{FLAGS, INLININGS, LINKAGES, PLAIN_OPS, QUALIFIERS, dimension_mut, implied_type};
+use super::{FLAGS, LINKAGES, PLAIN_OPS, QUALIFIERS, implied_type};
 use crate::{
     ArgInfo, ArgKind, Block, Edge, FuncId, Function, Global, Inst, KernelInfo, Mem, Module, Op,
     Scalar, SlotData, Terminator, Type, Unroll, Value,
@@ -149,7 +149,6 @@ fn write_function(f: &mut Formatter<'_>, func: &Function, id: Option<FuncId>) ->
         None => write!(f, "function {:?}", func.name)?,
     }
     write_word(f, &LINKAGES, func.linkage)?;
-    write_word(f, &INLININGS, func.inlining)?;
     if !func.result.is_void() {
         write!(f, " -> {}", func.result)?;
     }
@@ -234,7 +233,7 @@ fn write_op(f: &mut Formatter<'_>, func: &Function, value: Value) -> fmt::Result
         Op::Arg(offset) => write!(f, "arg {offset}"),
         Op::Query(mut query) => {
             f.write_str(name(query))?;
-            dimension_mut(&mut query).map_or(Ok(()), |dimension| write!(f, " {dimension}"))
+            query.dimension_mut().map_or(Ok(()), |dimension| write!(f, " {dimension}"))
         }
         Op::Load(mem) => write_access(f, "load", mem),
         Op::Store(mem) => write_access(f, "store", mem),

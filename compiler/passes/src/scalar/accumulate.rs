@@ -70,7 +70,8 @@ pub fn promote_accumulators(func: &mut Function, graph: &Graph, aliasing: &Alias
             };
             let ty = func.ty(data);
             let variable = variables.declare(ty);
-            let mut b = Builder { pos: func[*store].pos, func, block: graph.preheader(*id) };
+            let mut b =
+                Builder { pos: func[*store].pos, func, block: graph.preheader(*id), room: None };
             let first = b.load(ty, mem, address);
             variables.write(b.block, variable, first);
             for &(block, access) in accesses {

@@ -117,7 +117,7 @@ fn rewrite(func: &mut Function, block: Block, words: &[&[Part]]) {
         let (word, (whole, met)) = (words[index], &mut states[index]);
         let mem = Mem { offset: word[0].offset, aligned: false, ..mem };
         let shift = i64::from(part.offset - mem.offset) * 8;
-        let mut b = Builder { pos: func[value].pos, func, block };
+        let mut b = Builder { pos: func[value].pos, func, block, room: None };
         *met += 1;
         if part.is_store {
             let wide = b.cast(Cast::Zext, Type::I32, b.func[value].args[1]);

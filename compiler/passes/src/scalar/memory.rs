@@ -143,7 +143,7 @@ impl Forwarder<'_> {
 /// What `load` gives, from what its place is known to hold.
 fn reuse(func: &mut Function, block: Block, known: Contents, load: Value, mask: Value) -> Value {
     let (ty, pos) = (func.ty(load), func[load].pos);
-    let mut b = Builder { func, block, pos };
+    let mut b = Builder { func, block, pos, room: None };
     let value = b.cast(Cast::Bitcast, ty, known.value);
     if b.func.as_const(mask) == Some(1) || (known.is_masked && known.mask == mask) {
         return value;

@@ -39,7 +39,7 @@ pub fn divide_by_reciprocals(func: &mut Function, graph: &Graph) -> bool {
             match pays(func, value) {
                 Some(op) => {
                     let (x, y) = (func[value].args[0], func[value].args[1]);
-                    let mut b = Builder { pos: func[value].pos, func, block };
+                    let mut b = Builder { pos: func[value].pos, func, block, room: None };
                     replaced.insert(value, divide(&mut b, op, x, y));
                 }
                 None => func[block].insts.push(value),

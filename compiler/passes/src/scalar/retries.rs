@@ -30,7 +30,8 @@ pub fn replace_retries(func: &mut Function, graph: &Graph) -> bool {
     let mut replaced = Replacements::default();
     for id in graph.loops.inner_first() {
         let Some(retry) = find(func, graph, &homes, id) else { continue };
-        let mut b = Builder { pos: func[retry.exchange].pos, func, block: graph.preheader(id) };
+        let mut b =
+            Builder { pos: func[retry.exchange].pos, func, block: graph.preheader(id), room: None };
         let addend = match b.func[retry.sum].op {
             Op::Binary(Binary::FSub) => b.unary(Unary::FNeg, retry.addend),
             _ => retry.addend,

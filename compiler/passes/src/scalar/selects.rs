@@ -106,7 +106,7 @@ impl Converter<'_> {
     }
 
     fn builder(&mut self, block: Block, condition: Value) -> Builder<'_> {
-        Builder { pos: self.func[condition].pos, func: self.func, block }
+        Builder { pos: self.func[condition].pos, func: self.func, block, room: None }
     }
 
     /// Converts a diamond or a triangle.

@@ -117,7 +117,7 @@ pub fn promote_slots(func: &mut Function, cfg: &Cfg, indexing: Indexing) -> bool
             match pointer.filter(|pointer| promoter.pieces[pointer.slot].is_some()) {
                 Some(pointer) => {
                     replaced.resolve_args(func, value);
-                    let mut b = Builder { pos: func[value].pos, func, block };
+                    let mut b = Builder { pos: func[value].pos, func, block, room: None };
                     if let Some(result) = promoter.rewrite(&mut b, value, pointer) {
                         replaced.insert(value, result);
                     }
@@ -156,7 +156,7 @@ fn access_both_choices(func: &mut Function, cfg: &Cfg) {
                 continue;
             };
             let (ty, data) = (func.ty(value), func[value].args[1]);
-            let mut b = Builder { pos: func[value].pos, func, block };
+            let mut b = Builder { pos: func[value].pos, func, block, room: None };
             if !ty.is_void() {
                 let args = [condition, b.load(ty, mem, yes), b.load(ty, mem, no)];
                 (func[value].op, func[value].args) = (Op::Select, args[..].into());

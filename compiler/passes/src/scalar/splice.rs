@@ -10,7 +10,7 @@ use crate::graph::param_types;
 /// A copy without unreachable blocks, and without instructions and slots that are in no block.
 pub fn compacted(func: &Function) -> Function {
     let mut copy = Function::new(func.name.clone(), &param_types(func), func.result);
-    (copy.linkage, copy.inlining) = (func.linkage, func.inlining);
+    copy.linkage = func.linkage;
     copy.insts.reserve(func.blocks.values().map(|block| block.insts.len()).sum());
     let params = copy.params().to_vec();
     copy_body(&mut Builder::new(&mut copy, Function::ENTRY), func, &params);

@@ -65,7 +65,7 @@ fn merge(func: &mut Function, mut blocks: Vec<Block>) -> bool {
     func[tail].term = onward;
     for row in rows.iter().rev() {
         let store = func[row[0]].clone();
-        let mut b = Builder { func, block: tail, pos: store.pos };
+        let mut b = Builder { func, block: tail, pos: store.pos, room: None };
         let addresses = operands(b.func, row, 0);
         let address = recompute(&mut b, &addresses);
         let data = func.add_param(tail, func.ty(store.args[1]));

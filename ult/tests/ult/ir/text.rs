@@ -11,7 +11,7 @@ kernel "k" f1 bytes 96 uniform required 8 2 1
     arg "scratch" at 24 local
     arg "picture" at 32 image two read_only array
 
-function f0 "pick" weak noinline -> f32x4 {
+function f0 "pick" weak -> f32x4 {
 b0(v0: i64, v1: boolx4):
     v2: f32x4 = load global unaligned volatile v0-16 if v1
     v3: f32x4 = fadd relaxed v2, [0.5 -0.0 1e-30 0x7fc00000]

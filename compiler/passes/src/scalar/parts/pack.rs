@@ -124,6 +124,7 @@ impl<'a> Packer<'a> {
             pos: self.func[anchor].pos,
             func: self.func,
             block: self.workshop,
+            room: None,
         });
         self.trial
             .added
