@@ -231,6 +231,21 @@ impl Function {
         &self[Self::ENTRY].params
     }
 
+    /// The instructions of `blocks`, in order.
+    pub fn insts_in(&self, blocks: &[Block]) -> impl DoubleEndedIterator<Item = Value> {
+        blocks.iter().flat_map(|&block| &self[block].insts).copied()
+    }
+
+    pub fn param_types(&self) -> Vec<Type> {
+        self.params().iter().map(|&param| self.ty(param)).collect()
+    }
+
+    /// Every value that a block uses, once for each use.
+    pub fn uses_in(&self, block: Block) -> impl Iterator<Item = Value> {
+        let operands = self[block].insts.iter().flat_map(|&inst| self[inst].args.iter().copied());
+        operands.chain(self[block].term.uses())
+    }
+
     /// Adds an empty block that returns.
     pub fn add_block(&mut self) -> Block {
         self.blocks.push(BlockData {

@@ -86,8 +86,7 @@ impl Symbol for Function {
     }
 
     fn interface(&self) -> String {
-        let params: Vec<_> = self.params().iter().map(|&param| self.ty(param)).collect();
-        format!("a function from ({}) to {}", list(&params), self.result)
+        format!("a function from ({}) to {}", list(&self.param_types()), self.result)
     }
 }
 

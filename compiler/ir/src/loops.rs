@@ -83,6 +83,10 @@ impl Loops {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.inner_first().next().is_none()
+    }
+
     /// Whether every cycle is a natural loop.
     pub fn is_reducible(&self) -> bool {
         self.reducible

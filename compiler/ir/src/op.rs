@@ -133,6 +133,12 @@ impl Op {
         }
     }
 
+    /// Whether it computes each lane of a number or a condition from that lane of its operands.
+    pub fn is_lanewise(self) -> bool {
+        use Op::{Binary, Cast, Compare, Fma, Select, Unary};
+        matches!(self, Unary(_) | Binary(_) | Compare(_) | Cast(_) | Fma | Select)
+    }
+
     /// Whether the result depends on the operands alone, so it may be computed anywhere.
     pub fn is_pure(self) -> bool {
         !self.has_effect()

@@ -5,7 +5,7 @@ use cranelift_entity::packed_option::PackedOption;
 use gantry_ir::cfg::Cfg;
 use gantry_ir::dominators::Dominators;
 use gantry_ir::loops::{Loop, Loops};
-use gantry_ir::{Block, Edge, Function, Inst, Type, Value};
+use gantry_ir::{Block, Edge, Function, Inst, Value};
 
 pub struct Graph {
     pub cfg: Cfg,
@@ -24,10 +24,6 @@ impl Graph {
     /// Whether it matters which work-items are in the same trip of the loop.
     pub fn has_sub_group_op(&self, func: &Function, id: Loop) -> bool {
         self.insts(func, id).any(|inst| inst.op.is_sub_group())
-    }
-
-    pub fn has_loops(&self) -> bool {
-        self.loops.inner_first().next().is_some()
     }
 
     pub fn is_innermost(&self, id: Loop) -> bool {
@@ -68,7 +64,7 @@ impl Graph {
     }
 
     pub fn insts<'a>(&'a self, func: &'a Function, id: Loop) -> impl Iterator<Item = &'a Inst> {
-        insts_in(func, &self.loops[id].blocks).map(|inst| &func[inst])
+        func.insts_in(&self.loops[id].blocks).map(|inst| &func[inst])
     }
 
     /// Whether each block is cold, or lies behind a cold one.
@@ -117,25 +113,10 @@ pub fn value_table<T: Clone>(func: &Function, default: T) -> SecondaryMap<Value,
     table
 }
 
-/// The instructions of `blocks`, in order.
-pub fn insts_in(func: &Function, blocks: &[Block]) -> impl Iterator<Item = Value> {
-    blocks.iter().flat_map(|&block| &func[block].insts).copied()
-}
-
-pub fn param_types(func: &Function) -> Vec<Type> {
-    func.params().iter().map(|&param| func.ty(param)).collect()
-}
-
-/// Every value that a block uses, once for each use.
-pub fn uses_in(func: &Function, block: Block) -> impl Iterator<Item = Value> {
-    let operands = func[block].insts.iter().flat_map(|&inst| func[inst].args.iter().copied());
-    operands.chain(func[block].term.uses())
-}
-
 pub fn count_uses(func: &Function, cfg: &Cfg) -> SecondaryMap<Value, u32> {
     let mut uses = value_table(func, 0);
     for &block in cfg.order() {
-        uses_in(func, block).for_each(|value| uses[value] += 1);
+        func.uses_in(block).for_each(|value| uses[value] += 1);
     }
     uses
 }

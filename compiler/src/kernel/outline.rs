@@ -80,7 +80,7 @@ impl Outline {
 
         let cfg = Cfg::new(&func);
         let loops = Loops::new(&cfg, &Dominators::new(&cfg));
-        let insts = || cfg.order().iter().flat_map(|&block| &func[block].insts).copied();
+        let insts = || func.insts_in(cfg.order());
         let sees_groups = info.args.iter().any(|arg| arg.kind == ArgKind::Local)
             || insts().any(|value| match func[value].op {
                 Op::Query(query) => !matches!(
@@ -96,7 +96,7 @@ impl Outline {
         let workload = Workload::new(&func, &cfg, &loops);
         let (words, size) =
             (paying_words(&func, &cfg, info, &facts), insts().count() as f64 + workload.growth());
-        let has_loops = loops.inner_first().next().is_some() || !loops.is_reducible();
+        let has_loops = !loops.is_empty() || !loops.is_reducible();
         let has_images = info.args.iter().any(|arg| matches!(arg.kind, ArgKind::Image(..)));
         let sees_sub_groups = sees_sub_groups(&func);
         Ok(Self {

@@ -59,11 +59,9 @@ impl Workload {
                 parent: loops[id].parent,
                 insts: 0.0,
                 counter: counter(func, cfg, loops, id).unwrap_or_default(),
-                has_barrier: loops[id]
-                    .blocks
-                    .iter()
-                    .flat_map(|&block| &func[block].insts)
-                    .any(|&value| func[value].op == Op::Barrier),
+                has_barrier: func
+                    .insts_in(&loops[id].blocks)
+                    .any(|value| func[value].op == Op::Barrier),
             };
         }
         for &block in cfg.order().iter().filter(|&&block| !func[block].cold) {

@@ -58,7 +58,7 @@ impl Walk<'_> {
     fn enter(&mut self, id: FuncId) {
         let func = &self.module.functions[id];
         let cfg = Cfg::new(func);
-        let insts = cfg.order().iter().flat_map(|&block| &func[block].insts).map(|&v| &func[v]);
+        let insts = func.insts_in(cfg.order()).map(|value| &func[value]);
         let references = insts.filter(|inst| matches!(inst.op, Op::Call(_) | Op::GlobalAddr(_)));
         self.progress[id] = Progress::OnPath;
         self.path.push((id, references.rev().collect()));

@@ -7,7 +7,7 @@ use cranelift_entity::SecondaryMap;
 use gantry_ir::{Binary, Block, Function, Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::graph::{passed_on, uses_in};
+use crate::graph::passed_on;
 use crate::vectorize::{Flow, Shapes};
 
 /// The most work, in cheap instructions, that is done again rather than saved.
@@ -78,7 +78,7 @@ pub fn live_values(func: &Function, flow: &Flow, blocks: &[Block]) -> Vec<Vec<Va
         let may_cross = |&value: &Value| {
             flow.home(value).is_some_and(|home| home != block && dominates_one[home])
         };
-        uses.extend(uses_in(func, block).filter(may_cross).map(|value| (value, block)));
+        uses.extend(func.uses_in(block).filter(may_cross).map(|value| (value, block)));
     }
     uses.sort_unstable();
 

@@ -4,7 +4,6 @@ use cranelift_entity::SecondaryMap;
 use gantry_ir::{Block, Function, Inst, Op, Query, Value};
 use rustc_hash::FxHashMap;
 
-use crate::graph::uses_in;
 use crate::vectorize::Flow;
 
 /// Removes the saves of values that a region has only restored from the same slots. Each slot is
@@ -30,7 +29,7 @@ pub fn sink_restores(func: &mut Function) {
     let flow = Flow::new(func);
     let mut wanted = FxHashMap::<Value, Block>::default();
     for &block in &flow.order {
-        for value in uses_in(func, block) {
+        for value in func.uses_in(block) {
             if matches!(func[value].op, Op::Load(_)) && is_slot(func, func[value].args[0]) {
                 let common = wanted.entry(value).or_insert(block);
                 *common = flow.dominators.common(*common, block);

@@ -11,7 +11,7 @@ use super::shadow::{Clock, Shadow, group_items};
 use super::{Allowed, Emitter, Fault};
 use crate::Facts;
 use crate::barriers::split_barriers;
-use crate::graph::insts_in;
+
 use crate::item::{Tiling, bind_ids, lower_addresses};
 use crate::scalar;
 
@@ -24,7 +24,7 @@ pub struct Arrivals {
 impl Arrivals {
     pub fn new(func: &Function, cfg: &Cfg, facts: &Facts, allowed: Allowed) -> Self {
         let barriers =
-            insts_in(func, cfg.order()).filter(|&value| func[value].op == Op::Barrier).count();
+            func.insts_in(cfg.order()).filter(|&value| func[value].op == Op::Barrier).count();
         let is_needed =
             barriers > 0 && !allowed.divergent_barriers && may_diverge(func.clone(), facts);
         Self { barriers: if is_needed { barriers } else { 0 }, emitted: 0 }

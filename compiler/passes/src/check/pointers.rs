@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Extension, Extent, Object, Reference, Services, reaches};
 use crate::Facts;
-use crate::graph::{insts_in, passed_on};
+use crate::graph::passed_on;
 use crate::scalar::{self, Aliasing};
 
 /// The most local and private objects that a lost pointer is compared with. In a kernel that loses
@@ -211,7 +211,7 @@ impl<'a> Pointers<'a> {
 
     /// The objects in one space that the function names.
     pub fn objects(&self, func: &Function, cfg: &Cfg, space: Space) -> BTreeSet<Object> {
-        let values = insts_in(func, cfg.order());
+        let values = func.insts_in(cfg.order());
         values.filter(|&it| self.space(it) == space).filter_map(|it| self.only(it)).collect()
     }
 

@@ -9,7 +9,6 @@ use rustc_hash::FxHashMap;
 use super::params;
 use crate::Facts;
 use crate::edit::{self, rewrite};
-use crate::graph::insts_in;
 
 /// What a thread runs at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +21,7 @@ pub enum Tiling {
 }
 
 fn ops(func: &Function) -> Vec<Op> {
-    insts_in(func, Cfg::new(func).order()).map(|value| func[value].op).collect()
+    func.insts_in(Cfg::new(func).order()).map(|value| func[value].op).collect()
 }
 
 fn is_local_argument(op: Op, facts: &Facts) -> bool {

@@ -10,7 +10,7 @@ use gantry_ir::{Binary, Builder, Cast, Function, Mem, Op, Query, Slot, Space, Ty
 
 use super::params;
 use super::provenance::Provenance;
-use crate::graph::insts_in;
+
 use crate::launch::MAX_PRIVATE_BYTES;
 use crate::scalar::LimitError;
 
@@ -54,7 +54,7 @@ impl Placement {
         let mut irregular = provenance.escaping_slots(func, cfg);
         // For each slot that is still used, a bit for each size of access.
         let mut sizes = SecondaryMap::<Slot, Option<u32>>::new();
-        for value in insts_in(func, cfg.order()) {
+        for value in func.insts_in(cfg.order()) {
             let inst = &func[value];
             if let Op::SlotAddr(slot) = inst.op {
                 sizes[slot].get_or_insert(0);

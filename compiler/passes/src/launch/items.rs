@@ -12,7 +12,7 @@ use super::streaming::outgrows_caches;
 use super::turns::Resumable;
 use super::{Scratch, Shared, Tiling};
 use crate::edit::{Recompute, query};
-use crate::graph::param_types;
+
 use crate::item::params;
 use crate::scalar::{canonicalize_loops, splice};
 use crate::vectorize::{Analysed, Assume, Context, Flow, Gang, Remark};
@@ -74,7 +74,7 @@ impl Plan {
     /// `None` if there are none.
     fn clipped(&self, dimensions: [bool; 2]) -> Option<(Flow, Function)> {
         dimensions.contains(&true).then_some(())?;
-        let types = param_types(&self.func);
+        let types = self.func.param_types();
         let mut func = Function::new(self.func.name.clone(), &types, Type::VOID);
         let args = func.params().to_vec();
         let mut b = Builder::new(&mut func, Function::ENTRY);

@@ -102,13 +102,13 @@ impl Plan {
     }
 
     pub fn has_loops(&self) -> bool {
-        self.flow.has_loops()
+        !self.flow.loops.is_empty()
     }
 }
 
 fn unroll_row_walks(shared: &Shared, func: &mut Function) {
     let flow = Flow::new(func);
-    if !flow.has_loops() {
+    if flow.loops.is_empty() {
         return;
     }
     let grid = shared.grid([None; 2], None);

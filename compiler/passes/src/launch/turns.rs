@@ -20,7 +20,7 @@ use gantry_ir::{
 use super::{Scratch, from_word, to_word, word_type};
 use crate::barriers::{cut_blocks, live_values};
 use crate::edit::{leave_if_equal, rewrite};
-use crate::graph::{param_types, passed_on};
+use crate::graph::passed_on;
 use crate::scalar::{Duplicator, make_reducible, splice};
 use crate::vectorize::Flow;
 
@@ -102,7 +102,7 @@ pub struct Resumable {
 impl Resumable {
     /// `code` runs one sub-group, or one work-item.
     pub fn new(code: &Function) -> Self {
-        let types = param_types(code);
+        let types = code.param_types();
         let mut func =
             Function::new(code.name.clone(), &[&types[..], &[Type::PTR]].concat(), Type::BOOL);
         let (args, state) = (func.params()[..types.len()].to_vec(), func.params()[types.len()]);

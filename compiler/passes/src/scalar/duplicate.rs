@@ -7,7 +7,7 @@ use gantry_ir::cfg::Cfg;
 use gantry_ir::ssa::{Variable, Variables};
 use gantry_ir::{Block, Function, Value};
 
-use crate::graph::{Homes, uses_in};
+use crate::graph::Homes;
 
 #[derive(Default)]
 pub struct Duplicator {
@@ -79,8 +79,7 @@ impl Duplicator {
         let homes = Homes::new(func, &cfg);
         let mut travels = SecondaryMap::<Value, bool>::new();
         for &block in cfg.order() {
-            uses_in(func, block)
-                .for_each(|value| travels[value] |= homes.get(value) != Some(block));
+            func.uses_in(block).for_each(|value| travels[value] |= homes.get(value) != Some(block));
         }
 
         let mut variables = Variables::default();
@@ -99,7 +98,7 @@ impl Duplicator {
         for &block in cfg.order() {
             let is_stale =
                 |&value: &Value| variable_of[value].is_some() && homes.get(value) != Some(block);
-            let stale: Vec<Value> = uses_in(func, block).filter(is_stale).collect();
+            let stale: Vec<Value> = func.uses_in(block).filter(is_stale).collect();
             if stale.is_empty() {
                 continue;
             }

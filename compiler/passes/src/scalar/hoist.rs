@@ -12,7 +12,7 @@ use super::accumulate::{MAX_CANDIDATES, accesses_to};
 use super::alias::{Aliasing, Effect, Location};
 use super::fold::Stage;
 use crate::Facts;
-use crate::graph::{Graph, Homes, count_uses, insts_in};
+use crate::graph::{Graph, Homes, count_uses};
 
 /// The most distinct writes of a loop that are told apart.
 const MAX_WRITES: usize = 64;
@@ -38,7 +38,7 @@ impl<'a> LoopWrites<'a> {
         id: Loop,
     ) -> Self {
         let mut this = Self { aliasing, locations: Some(Vec::new()), pins_loads: false };
-        for value in insts_in(func, &graph.loops[id].blocks) {
+        for value in func.insts_in(&graph.loops[id].blocks) {
             match (aliasing.effect(func, value), &mut this.locations) {
                 (Effect::None | Effect::Reads(_), _) => {}
                 (Effect::Writes(mut write), Some(known)) if known.len() < MAX_WRITES => {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::alias::{Aliasing, Effect, Location};
 use super::replace::Replacements;
-use crate::graph::{Graph, insts_in, is_reentered};
+use crate::graph::{Graph, is_reentered};
 
 /// The most writes that a load is moved past.
 const MAX_PASSED_WRITES: usize = 96;
@@ -73,7 +73,7 @@ impl Forwarder<'_> {
             return self.log.push(None);
         };
         let start = self.log.len();
-        for value in insts_in(func, &loops[id].blocks) {
+        for value in func.insts_in(&loops[id].blocks) {
             let write = match self.aliasing.effect(func, value) {
                 Effect::None | Effect::Reads(_) => continue,
                 Effect::Writes(location) if self.log.len() - start < MAX_LOOP_TARGETS => {

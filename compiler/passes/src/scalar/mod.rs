@@ -272,7 +272,7 @@ impl<'a> Optimizer<'a> {
     /// Hoists invariants. Leaves loops in canonical form, and gives their graph.
     fn hoist(&mut self) -> Graph {
         let graph = loop_form::shape_loops(self.func);
-        if graph.has_loops() {
+        if !graph.loops.is_empty() {
             let aliasing = Aliasing::new(self.func, &graph.cfg, self.facts);
             hoist::hoist_invariants(self.func, &graph, &aliasing, self.facts, self.stage);
         }

@@ -10,7 +10,7 @@ use gantry_ir::loops::Loop;
 use gantry_ir::{AtomicOp, Binary, Builder, Cast, Compare, Function, Op, Space, Unary, Value};
 
 use super::replace::Replacements;
-use crate::graph::{Graph, Homes, insts_in};
+use crate::graph::{Graph, Homes};
 
 /// The most instructions in such a loop.
 const MAX_INSTS: usize = 12;
@@ -47,7 +47,7 @@ pub fn replace_retries(func: &mut Function, graph: &Graph) -> bool {
 }
 
 fn find(func: &Function, graph: &Graph, homes: &Homes, id: Loop) -> Option<Retry> {
-    let insts = || insts_in(func, &graph.loops[id].blocks);
+    let insts = || func.insts_in(&graph.loops[id].blocks);
     let is_invariant = |value| homes.is_invariant(&graph.loops, id, value);
     let bits_of = |value: Value| match func[value].op {
         Op::Cast(Cast::Bitcast) => func[value].args[0],

@@ -5,11 +5,9 @@ use cranelift_entity::packed_option::PackedOption;
 use gantry_ir::{Block, Builder, Edge, Function, Op, Pos, Slot, Terminator, Type, Value};
 use smallvec::SmallVec;
 
-use crate::graph::param_types;
-
 /// A copy without unreachable blocks, and without instructions and slots that are in no block.
 pub fn compacted(func: &Function) -> Function {
-    let mut copy = Function::new(func.name.clone(), &param_types(func), func.result);
+    let mut copy = Function::new(func.name.clone(), &func.param_types(), func.result);
     copy.linkage = func.linkage;
     copy.insts.reserve(func.blocks.values().map(|block| block.insts.len()).sum());
     let params = copy.params().to_vec();

@@ -124,8 +124,9 @@ pub fn choose_gang(func: &Function, flow: &Flow, limits: Limits) -> Choice {
     let mut choices: Vec<Choice> = candidates.into_iter().flat_map(options).collect();
     // A transposition goes on gaining until its rows fill cache lines.
     let square = Gang { packet: limits.packet, packets: [1, 16] };
-    let is_tall =
-        |choice: &Choice| choice.gang.packets == [1, 8] && choice.is_strided && !flow.has_loops();
+    let is_tall = |choice: &Choice| {
+        choice.gang.packets == [1, 8] && choice.is_strided && flow.loops.is_empty()
+    };
     if choices.iter().any(is_tall)
         && allowed(&square)
         && limits.grid.extent[1] >= Some(square.extent(1).into())

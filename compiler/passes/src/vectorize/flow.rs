@@ -138,10 +138,6 @@ impl Flow {
         self.uses[value] > 0
     }
 
-    pub fn has_loops(&self) -> bool {
-        self.loops.inner_first().next().is_some()
-    }
-
     pub fn preheader(&self, id: Loop) -> Block {
         self.dominators.parent(self.loops[id].header).expect("no edge leads to the entry")
     }

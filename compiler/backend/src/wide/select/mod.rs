@@ -97,8 +97,7 @@ pub fn select(func: &Function, target: Target) -> Machine {
         merged: None,
     };
     for &block in &order {
-        let operands = func[block].insts.iter().flat_map(|&value| &func[value].args).copied();
-        for value in operands.chain(func[block].term.uses()) {
+        for value in func.uses_in(block) {
             selector.info[value].uses += 1;
         }
     }

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use super::{new_id, replace_ids};
 use crate::Facts;
-use crate::graph::{count_uses, incoming, insts_in};
+use crate::graph::{count_uses, incoming};
 use crate::scalar::{Aliasing, Variance, zero_bits};
 
 /// A value, or a store, for each component.
@@ -104,7 +104,7 @@ impl<'a> Survey<'a> {
     }
 
     fn insts(&self) -> impl Iterator<Item = Value> + use<'a> {
-        insts_in(self.func, self.cfg.order())
+        self.func.insts_in(self.cfg.order())
     }
 
     /// Whether these are loads, or stores, of consecutive elements.
@@ -173,12 +173,7 @@ impl<'a> Survey<'a> {
                     };
                     incoming(func, self.cfg, block).map(passed).collect::<Option<_>>()?
                 }
-                Op::Unary(_)
-                | Op::Binary(_)
-                | Op::Compare(_)
-                | Op::Cast(_)
-                | Op::Fma
-                | Op::Select => (0..first.args.len()).map(operands).collect(),
+                op if op.is_lanewise() => (0..first.args.len()).map(operands).collect(),
                 _ => return None,
             };
             for input in inputs.into_iter().filter(|input| !is_same(input)) {

@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 
 use super::{new_id, replace_ids};
 use crate::Facts;
-use crate::graph::insts_in;
 
 /// Shorter rows are the channels of something, and gangs seldom straddle longer ones.
 const WIDTHS: std::ops::RangeInclusive<u64> = 6..=512;
@@ -68,7 +67,7 @@ pub fn fold(func: &mut Function, facts: &Facts, global: [u64; 3]) -> Option<[u64
 
 fn find_digits(func: &Function) -> FxHashMap<Value, Digits> {
     let mut found = FxHashMap::<Value, Digits>::default();
-    for value in insts_in(func, Cfg::new(func).order()) {
+    for value in func.insts_in(Cfg::new(func).order()) {
         let inst = &func[value];
         let digits = || {
             if inst.op == Op::Query(Query::GlobalId(0)) {

@@ -124,11 +124,7 @@ impl Expr {
 
     /// Whether each lane of the result comes from the same lane of the operands.
     fn is_lanewise(&self) -> bool {
-        use Op::{Binary, Cast, Compare, Fma, PtrAdd, PtrNear, Select, Unary};
-        matches!(
-            self.op,
-            Unary(_) | Binary(_) | Compare(_) | Cast(_) | Fma | Select | PtrAdd | PtrNear
-        )
+        self.op.is_lanewise() || matches!(self.op, Op::PtrAdd | Op::PtrNear)
     }
 }
 

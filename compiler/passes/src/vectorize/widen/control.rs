@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
 use super::{Cells, Mask, Packets, Widener};
-use crate::graph::uses_in;
+
 use crate::vectorize::linearize::{Node, Step, anchor};
 
 struct Control<'w, 'a, 'c> {
@@ -80,7 +80,7 @@ impl Control<'_, '_, '_> {
         let (func, flow, shapes) = (self.w.func, self.w.flow, self.w.shapes);
         let mut outermost = FxHashMap::<Value, Loop>::default();
         for &block in &flow.order {
-            for value in uses_in(func, block) {
+            for value in func.uses_in(block) {
                 if let Some(id) = shapes.divergent_loops_left(flow, value, block).last() {
                     let known = outermost.entry(value).or_insert(id);
                     *known = std::cmp::min_by_key(*known, id, |&id| flow.loops[id].depth);

@@ -35,7 +35,7 @@ use super::linearize::Linear;
 use super::shape::Shape;
 use super::{Analysed, Gang, Remark};
 use crate::Facts;
-use crate::graph::param_types;
+
 use crate::scalar::{Aliasing, Location};
 
 /// What widening needs to know besides the function, and where it reports.
@@ -90,7 +90,7 @@ struct Widener<'a, 'c> {
 
 pub fn widen(source: &Analysed, context: &mut Context) -> Function {
     let &Analysed { func, flow, gang, ref shapes } = source;
-    let mut output = Function::new(func.name.clone(), &param_types(func), Type::VOID);
+    let mut output = Function::new(func.name.clone(), &func.param_types(), Type::VOID);
     let linear = Linear::new(func, flow, shapes);
     let mut values = SecondaryMap::with_capacity(func.insts.len());
     for (&param, &base) in func.params().iter().zip(output.params()) {

@@ -9,7 +9,7 @@
 
 use std::rc::Rc;
 
-use gantry_ir::{Inst, Op, Value};
+use gantry_ir::{Inst, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -123,8 +123,7 @@ impl Widener<'_, '_> {
         };
         let is_here =
             |value| self.flow.home(value) == Some(self.block) && self.shape(value).is_varying();
-        use Op::{Binary, Cast, Compare, Fma, Select, Unary};
-        matches!(first.op, Unary(_) | Binary(_) | Compare(_) | Cast(_) | Fma | Select)
+        first.op.is_lanewise()
             && bundle.iter().any(|&value| value != bundle[0])
             && bundle.iter().all(|&value| kind(value) == kind(bundle[0]) && is_here(value))
     }
