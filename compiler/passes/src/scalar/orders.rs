@@ -49,7 +49,8 @@ impl Orders {
         let unless =
             |impossible: bool, orders: Self| if impossible { !orders } else { Self::all() };
         let disjoint = x.max < y.min || y.max < x.min || x_low > y.bits || y_low > x.bits;
-        let stray_bits = |x: Known, y: Known| y.single().is_some() && y.bits & !x.bits != 0;
+        let stray_bits =
+            |x: Known, y: Known| y.single().is_some_and(|only| only & ty.ones() & !x.bits != 0);
         unless(disjoint || stray_bits(x, y) || stray_bits(y, x), Self::EQUAL)
             & unless(x.min >= y.max, Self::LESS)
             & unless(x.max <= y.min, Self::GREATER)
